@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cuda/runtime/portable.hpp"
+
+namespace cudafft {
+
+// What lies outside a picture. `mirror` repeats the outermost sample: c b a | a b c.
+enum class Edge { color, clamp, mirror, wrap };
+
+// The index in [0, size) that stands for any `index`. `color` folds as `mirror` does; painting is the
+// caller's.
+CUDAFFT_HD int fold(int index, int size, Edge edge) {
+  if (static_cast<unsigned>(index) < static_cast<unsigned>(size)) return index;
+  if (edge == Edge::clamp) return index < 0 ? 0 : size - 1;
+  const int period = edge == Edge::wrap ? size : 2 * size;
+  index += index < 0 ? period : 0;
+  if (static_cast<unsigned>(index) >= static_cast<unsigned>(period)) {
+    index %= period;
+    index += index < 0 ? period : 0;
+  }
+  return index < size ? index : period - 1 - index;
+}
+
+}  // namespace cudafft

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cuda/runtime/grid.hpp"
+#include "cuda/runtime/portable.hpp"
+
+namespace cudafft {
+
+// Up to four jobs of one kernel in one launch: a frame's components. Launch it with `grid`.
+template <class Kernel>
+struct Batch {
+  static constexpr int kMaxThreads = Kernel::kMaxThreads;
+  static constexpr int kMinBlocks = Kernel::kMinBlocks;
+  static constexpr int kCapacity = 4;
+
+  Kernel jobs[kCapacity] = {};
+  int first_block[kCapacity] = {};
+  int count = 0;
+  Grid grid{0, 0, 0};
+
+  void add(const Grid& job_grid, const Kernel& job) {
+    if (job_grid.blocks == 0) return;
+    jobs[count] = job;
+    first_block[count++] = grid.blocks;
+    grid = {grid.blocks + job_grid.blocks, greater(grid.threads, job_grid.threads),
+            greater(grid.shared_bytes, job_grid.shared_bytes)};
+  }
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    int job = 0;
+    CUDAFFT_UNROLL
+    for (int i = 1; i < kCapacity; ++i) job += i < count && block.index >= first_block[i];
+    block.index -= first_block[job];
+    jobs[job](block);
+  }
+};
+
+}  // namespace cudafft

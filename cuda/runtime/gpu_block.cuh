@@ -1,0 +1,107 @@
+// A block of a kernel on the GPU, and its launch. host_block.hpp states the contract.
+#pragma once
+
+#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
+
+#include "cuda/runtime/gpu_device.hpp"
+
+namespace cudafft {
+
+struct GpuBlock {
+  static constexpr int kLanes = 1;
+  using Floats = float;
+
+  int index;
+
+  template <class T>
+  __device__ __forceinline__ T* shared(size_t byte_offset = 0) const {
+    extern __shared__ __align__(16) unsigned char memory[];
+    return reinterpret_cast<T*>(memory + byte_offset);
+  }
+
+  template <class F>
+  __device__ __forceinline__ void each(int count, F f) const {
+    each_unsynced(count, f);
+    __syncthreads();
+  }
+
+  template <class F>
+  __device__ __forceinline__ void each_unsynced(int count, F f) const {
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count; i += blockDim.x) f(i);
+  }
+
+  template <class T, class F, class Combine>
+  __device__ __forceinline__ T reduce(int count, T identity, F f, Combine combine) const {
+    using Warp = cub::WarpReduce<T>;
+    __shared__ typename Warp::TempStorage storage[kWarp];
+    __shared__ cub::Uninitialized<T> totals[kWarp];
+    T total = identity;
+    each_unsynced(count, [&](int i) { total = combine(total, f(i)); });
+    total = Warp(storage[warp()]).Reduce(total, combine);
+    if (lane() == 0) totals[warp()].Alias() = total;
+    __syncthreads();
+    total = totals[0].Alias();
+    for (int w = 1; w < warps(); ++w) total = combine(total, totals[w].Alias());
+    __syncthreads();
+    return total;
+  }
+
+  template <class T>
+  __device__ __forceinline__ void scan(T* values, int count) const {
+    using Warp = cub::WarpScan<T>;
+    __shared__ typename Warp::TempStorage storage[kWarp];
+    __shared__ T totals[kWarp];
+    // Each thread takes one run; an odd length keeps the runs in different banks.
+    const int run = ((count + blockDim.x - 1) / blockDim.x) | 1;
+    const int begin = threadIdx.x * run;
+    const int end = min(begin + run, count);
+    T own = 0;
+    for (int i = begin; i < end; ++i) own += values[i];
+    T before;
+    Warp(storage[warp()]).ExclusiveSum(own, before);
+    if (lane() == kWarp - 1) totals[warp()] = before + own;
+    __syncthreads();
+    for (int w = 0; w < warp(); ++w) before += totals[w];
+    for (int i = begin; i < end; ++i) values[i] = before += values[i];
+    __syncthreads();
+  }
+
+  template <class T>
+  __device__ __forceinline__ T atomic_add(T* target, T value) const {
+    return atomicAdd(target, value);
+  }
+
+  template <class T>
+  __device__ __forceinline__ T atomic_max(T* target, T value) const {
+    return atomicMax(target, value);
+  }
+
+ private:
+  static constexpr int kWarp = 32;
+  static __device__ int lane() { return threadIdx.x % kWarp; }
+  static __device__ int warp() { return threadIdx.x / kWarp; }
+  static __device__ int warps() { return blockDim.x / kWarp; }
+};
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads, Kernel::kMinBlocks)
+    gpu_entry(const __grid_constant__ Kernel kernel) {
+#if __CUDA_ARCH__ >= 900
+  // The launch may overlap the previous one's last blocks; nothing is touched before they finish.
+  cudaGridDependencySynchronize();
+#endif
+  kernel(GpuBlock{static_cast<int>(blockIdx.x)});
+}
+
+template <class Kernel>
+void launch_on_gpu(Device& device, const Grid& grid, const Kernel& kernel) {
+  static_cast<GpuDevice&>(device).launch(grid, reinterpret_cast<const void*>(gpu_entry<Kernel>), &kernel);
+}
+
+}  // namespace cudafft
+
+// Compiles a kernel for the GPU. Use it once for each kernel type, inside namespace cudafft.
+#define CUDAFFT_GPU_KERNEL(...) \
+  template void launch_on_gpu<__VA_ARGS__>(Device&, const Grid&, const __VA_ARGS__&)

@@ -1,0 +1,102 @@
+#include "cuda/runtime/gpu_device.hpp"
+
+#include "cuda/runtime/error.hpp"
+
+namespace cudafft {
+namespace {
+
+// What gpu_block.cuh's reductions and scans may declare beside a kernel's own shared memory.
+constexpr int kStaticSharedBytes = 2048;
+
+int attribute(cudaDeviceAttr name) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "find a GPU");
+  check(cudaDeviceGetAttribute(&value, name, device), "query the GPU");
+  return value;
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  throw Error(status == cudaErrorMemoryAllocation ? Error::Kind::memory : Error::Kind::device,
+              "CUDA could not ", action, ": ", cudaGetErrorString(status));
+}
+
+std::unique_ptr<Device> Device::gpu() { return std::make_unique<GpuDevice>(); }
+
+GpuDevice::GpuDevice() : shared_memory_per_block_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
+  shared_memory_limit = shared_memory_per_block_ - kStaticSharedBytes;
+  processors = attribute(cudaDevAttrMultiProcessorCount);
+  check(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming), "create an event");
+}
+
+GpuDevice::~GpuDevice() { cudaEventDestroy(handover_); }
+
+void GpuDevice::set_stream(Stream stream) {
+  auto* next = static_cast<cudaStream_t>(stream);
+  if (next == stream_) return;
+  check(cudaEventRecord(handover_, stream_), "record an event");
+  check(cudaStreamWaitEvent(next, handover_), "order two streams");
+  stream_ = next;
+}
+
+void GpuDevice::synchronize() { check(cudaStreamSynchronize(stream_), "finish its work"); }
+
+void GpuDevice::zero(void* data, size_t bytes) {
+  check(cudaMemsetAsync(data, 0, bytes, stream_), "clear memory");
+}
+
+bool GpuDevice::prepare(const void* entry) {
+  if (const auto known = starts_early_.find(entry); known != starts_early_.end()) return known->second;
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, entry), "load a kernel");
+  check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             shared_memory_per_block_ - static_cast<int>(attributes.sharedSizeBytes)),
+        "reserve shared memory");
+  return starts_early_[entry] = attributes.ptxVersion >= 90;
+}
+
+void GpuDevice::launch(const Grid& grid, const void* entry, const void* kernel) {
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(grid.blocks);
+  config.blockDim = dim3(grid.threads);
+  config.dynamicSmemBytes = grid.shared_bytes;
+  config.stream = stream_;
+  config.attrs = &early;
+  config.numAttrs = prepare(entry) ? 1 : 0;
+  void* argument = const_cast<void*>(kernel);
+  check(cudaLaunchKernelExC(&config, entry, &argument), "launch a kernel");
+}
+
+void* GpuDevice::allocate_bytes(size_t bytes, bool pinned) {
+  void* data = nullptr;
+  const cudaError_t status = pinned ? cudaMallocHost(&data, bytes) : cudaMalloc(&data, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "allocate memory");
+  return data;
+}
+
+void GpuDevice::release_bytes(void* data, bool pinned) noexcept {
+  cudaStreamSynchronize(stream_);
+  pinned ? cudaFreeHost(data) : cudaFree(data);
+}
+
+void GpuDevice::copy_bytes(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t bytes,
+                           size_t rows) {
+  const bool contiguous = rows == 1 || (to_pitch == bytes && from_pitch == bytes);
+  check(contiguous
+            ? cudaMemcpyAsync(to, from, bytes * rows, cudaMemcpyDefault, stream_)
+            : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, rows, cudaMemcpyDefault, stream_),
+        "copy memory");
+}
+
+}  // namespace cudafft

@@ -1,0 +1,44 @@
+// The CUDA back end. Only code that calls the toolkit includes this.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <unordered_map>
+
+#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/grid.hpp"
+
+namespace cudafft {
+
+// Throws an Error that says what failed and why.
+void check(cudaError_t status, const char* action);
+
+class GpuDevice final : public Device {
+ public:
+  GpuDevice();
+  ~GpuDevice() override;
+
+  bool is_gpu() const override { return true; }
+  void set_stream(Stream stream) override;
+  Stream stream() const override { return stream_; }
+  void synchronize() override;
+  void zero(void* data, size_t bytes) override;
+
+  // `entry` is a __global__ function whose one parameter is `*kernel`.
+  void launch(const Grid& grid, const void* entry, const void* kernel);
+
+ private:
+  void* allocate_bytes(size_t bytes, bool pinned) override;
+  void release_bytes(void* data, bool pinned) noexcept override;
+  void copy_bytes(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t bytes,
+                  size_t rows) override;
+  bool prepare(const void* entry);
+
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t handover_ = nullptr;
+  int shared_memory_per_block_ = 0;
+  // For each prepared entry: whether it waits for the previous launch itself, and so may start early.
+  std::unordered_map<const void*, bool> starts_early_;
+};
+
+}  // namespace cudafft

@@ -1,0 +1,1 @@
+// The template_match element.

@@ -1,0 +1,1 @@
+// The denoise rows of the benchmark.

@@ -1,0 +1,1 @@
+// The lines rows of the benchmark.

@@ -1,0 +1,1 @@
+// The match rows of the benchmark.

@@ -1,0 +1,12 @@
+support_library = static_library('test-support',
+  'reference/picture.cpp', 'support/formats.cpp', 'support/test_frame.cpp', dependencies: core)
+support = declare_dependency(link_with: support_library, dependencies: core)
+
+cpp.has_header('doctest/doctest.h', required: true)
+testing = declare_dependency(
+  link_with: static_library('test-main', 'support/main.cpp', dependencies: core),
+  dependencies: support)
+
+subdir('core')
+subdir('elements')
+subdir('bench')
