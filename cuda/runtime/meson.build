@@ -13,7 +13,7 @@ cuda_dependency = declare_dependency(
                  dependency('dl'), dependency('threads')])
 
 nvcc_arguments = ['-std=c++20', '-O3', '--expt-relaxed-constexpr', '--extended-lambda',
-                  '-Xcompiler=-fPIC,-fvisibility=hidden,-Wall', '-I@SOURCE_DIR@'] + core_defines
+                  '-Xcompiler', '-fPIC,-fvisibility=hidden,-Wall', '-I@SOURCE_DIR@'] + core_defines
 foreach arch : get_option('gpu_archs')
   nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
 endforeach

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     cudafft::Device::gpu();
   } catch (const cudafft::Error& error) {
     std::printf("Skipping the GPU tests: %s\n", error.what());
-    context.addFilter("test-suite-exclude", "gpu");
+    context.addFilter("test-case-exclude", "gpu: *");
   }
   return context.run();
 }

@@ -1,4 +1,4 @@
-// What every test file includes. Cases in the suite "gpu" are skipped where there is no GPU.
+// What every test file includes. Cases named "gpu: ..." are skipped where there is no GPU.
 #pragma once
 
 #define DOCTEST_CONFIG_SUPER_FAST_ASSERTS
@@ -18,10 +18,11 @@ doctest::skip needs_outside_data();
 
 }  // namespace cudafft::test
 
-#define CUDAFFT_ON_BOTH(body, title, parameter, cpu, gpu)     \
-  static void body(parameter);                                \
-  TEST_CASE(title* doctest::test_suite("cpu")) { body(cpu); } \
-  TEST_CASE(title* doctest::test_suite("gpu")) { body(gpu); } \
+// NOLINTBEGIN(bugprone-macro-parentheses): a title is joined to a literal, a parameter is a declaration.
+#define CUDAFFT_ON_BOTH(body, title, parameter, cpu, gpu) \
+  static void body(parameter);                            \
+  TEST_CASE("cpu: " title) { body(cpu); }                 \
+  TEST_CASE("gpu: " title) { body(gpu); }                 \
   static void body(parameter)
 
 // A case for each back end, whose body sees `Device& device`. Decorators may follow the title.
@@ -34,4 +35,5 @@ doctest::skip needs_outside_data();
   CUDAFFT_ON_BOTH(DOCTEST_ANONYMOUS(backend_test_), title, const std::string& backend, "cpu", "cuda")
 
 // A case that needs a GPU.
-#define GPU_TEST(title) TEST_CASE(title* doctest::test_suite("gpu"))
+#define GPU_TEST(title) TEST_CASE("gpu: " title)
+// NOLINTEND(bugprone-macro-parentheses)
