@@ -5,14 +5,19 @@ core_defines = ['-DCUDAFFT_WITH_CUDA=@0@'.format(with_cuda.to_int()),
                 '-DCUDAFFT_REVERSE_HOST_LOOPS=@0@'.format(get_option('reverse_host_loops').to_int())]
 core_dependencies = [dependency('openmp'), dependency('kissfft-float')]
 core_sources = files(
+  'fft/factors.cpp',
+  'fft/kiss_plan.cpp',
   'image/frame.cpp',
   'image/paint.cpp',
+  'passes/line_engine.cpp',
+  'passes/row_stages.cpp',
+  'passes/spectrum_passes.cpp',
   'runtime/device.cpp',
   'runtime/host_device.cpp',
 )
 # Built only with CUDA: C++ that calls the toolkit, and the files that instantiate kernels for the GPU.
-core_gpu_sources = files('runtime/gpu_device.cpp')
-core_kernels = files('image/paint.cu')
+core_gpu_sources = files('fft/cufft_plan.cpp', 'runtime/gpu_device.cpp')
+core_kernels = files('image/paint.cu', 'passes/spectrum_passes.cu')
 
 subdir('lens')
 foreach filter : ['denoise', 'linear', 'match', 'rotate', 'scale', 'undistort']

@@ -38,6 +38,8 @@ struct Layout {
   double pixel_aspect = 1;  // a pixel's width over its height
 
   bool has_alpha() const { return components[count - 1].role == Role::alpha; }
+  // How many components are neither alpha nor padding.
+  int colors() const { return lesser(count, 3); }
   bool is_rgb() const { return components[0].role == Role::red; }
   // Code values per 8-bit level.
   double level(int component) const;

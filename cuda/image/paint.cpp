@@ -13,4 +13,12 @@ void Painter::copy(const Component& to, const Component& from, const Reordering&
 
 void Painter::launch(Device& device) const { cudafft::launch(device, batch_.grid, batch_); }
 
+void carry_fourth_component(Device& device, const Frame& in, const Frame& out) {
+  if (out.layout.count < 4) return;
+  Painter painter;
+  painter.copy(out.component(3), out.layout.has_alpha() ? in.component(3) : Component{}, {},
+               out.layout.black(3));
+  painter.launch(device);
+}
+
 }  // namespace cudafft

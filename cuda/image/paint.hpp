@@ -54,4 +54,7 @@ class Painter {
   Batch<PaintKernel> batch_;
 };
 
+// Copies alpha or fills padding, where the frames have either.
+void carry_fourth_component(Device& device, const Frame& in, const Frame& out);
+
 }  // namespace cudafft

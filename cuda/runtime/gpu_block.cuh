@@ -1,8 +1,7 @@
 // A block of a kernel on the GPU, and its launch. host_block.hpp states the contract.
 #pragma once
 
-#include <cub/warp/warp_reduce.cuh>
-#include <cub/warp/warp_scan.cuh>
+#include <cstring>
 
 #include "cuda/runtime/gpu_device.hpp"
 
@@ -34,24 +33,22 @@ struct GpuBlock {
 
   template <class T, class F, class Combine>
   __device__ __forceinline__ T reduce(int count, T identity, F f, Combine combine) const {
-    using Warp = cub::WarpReduce<T>;
-    __shared__ typename Warp::TempStorage storage[kWarp];
-    __shared__ cub::Uninitialized<T> totals[kWarp];
+    __shared__ __align__(16) unsigned char storage[kWarp * sizeof(T)];
+    T* totals = reinterpret_cast<T*>(storage);
     T total = identity;
     each_unsynced(count, [&](int i) { total = combine(total, f(i)); });
-    total = Warp(storage[warp()]).Reduce(total, combine);
-    if (lane() == 0) totals[warp()].Alias() = total;
+#pragma unroll
+    for (int step = kWarp / 2; step > 0; step /= 2) total = combine(total, from_lane(total, lane() ^ step));
+    if (lane() == 0) totals[warp()] = total;
     __syncthreads();
-    total = totals[0].Alias();
-    for (int w = 1; w < warps(); ++w) total = combine(total, totals[w].Alias());
+    total = totals[0];
+    for (int w = 1; w < warps(); ++w) total = combine(total, totals[w]);
     __syncthreads();
     return total;
   }
 
   template <class T>
   __device__ __forceinline__ void scan(T* values, int count) const {
-    using Warp = cub::WarpScan<T>;
-    __shared__ typename Warp::TempStorage storage[kWarp];
     __shared__ T totals[kWarp];
     // Each thread takes one run; an odd length keeps the runs in different banks.
     const int run = ((count + blockDim.x - 1) / blockDim.x) | 1;
@@ -59,9 +56,14 @@ struct GpuBlock {
     const int end = min(begin + run, count);
     T own = 0;
     for (int i = begin; i < end; ++i) own += values[i];
-    T before;
-    Warp(storage[warp()]).ExclusiveSum(own, before);
-    if (lane() == kWarp - 1) totals[warp()] = before + own;
+    T through = own;
+#pragma unroll
+    for (int step = 1; step < kWarp; step *= 2) {
+      const T earlier = from_lane(through, lane() - step);
+      if (lane() >= step) through += earlier;
+    }
+    if (lane() == kWarp - 1) totals[warp()] = through;
+    T before = through - own;
     __syncthreads();
     for (int w = 0; w < warp(); ++w) before += totals[w];
     for (int i = begin; i < end; ++i) values[i] = before += values[i];
@@ -83,6 +85,17 @@ struct GpuBlock {
   static __device__ int lane() { return threadIdx.x % kWarp; }
   static __device__ int warp() { return threadIdx.x / kWarp; }
   static __device__ int warps() { return blockDim.x / kWarp; }
+
+  // CUB would do this too, but its headers take longer to compile than most kernels.
+  template <class T>
+  static __device__ __forceinline__ T from_lane(T value, int source) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned& word : words) word = __shfl_sync(~0U, word, source);
+    memcpy(&value, words, sizeof(T));
+    return value;
+  }
 };
 
 template <class Kernel>

@@ -1,0 +1,9 @@
+#include "cuda/filters/linear/gaussian_lines.hpp"
+#include "cuda/passes/line_kernels.hpp"
+#include "cuda/runtime/gpu_block.cuh"
+
+namespace cudafft {
+
+CUDAFFT_GPU_LINE_KERNELS(GainLines);
+
+}  // namespace cudafft

@@ -1,0 +1,107 @@
+#include "cuda/passes/line_engine.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace cudafft {
+namespace {
+
+constexpr int kWarp = 32;
+constexpr int kMaxGroupBits = 5;
+// Four complex columns fill a 32-byte sector.
+constexpr int kSectorGroupBits = 2;
+constexpr int kLeastThreads = 128;
+// At 64 registers each.
+constexpr int kThreadsPerProcessor = 1024;
+// Small enough to stay in the GPU's cache from one library step to the next.
+constexpr size_t kWorkspaceValues = size_t{1} << 21;
+
+int widest_stage(const LineShape& shape, int group_bits) {
+  return divide_up(std::max(shape.length, shape.second_length), kOuterRadix) << group_bits;
+}
+
+}  // namespace
+
+size_t LineEngine::lay_out(const LineShape& shape, int group_bits, LineBlock& block) const {
+  const int lines = lanes() << group_bits;
+  int bytes = round_up(shape.shared_bytes_per_line * lines, lanes() * static_cast<int>(sizeof(Complex)));
+  const auto side = [&](int length) {
+    LineBlock::Side placed{*factors_of(length), bytes};
+    placed.index_offset = bytes + placed.factors.slots() * lines * static_cast<int>(sizeof(Complex));
+    bytes = placed.index_offset + round_up(placed.factors.columns * static_cast<int>(sizeof(uint16_t)), 64);
+    return placed;
+  };
+  block.in = side(shape.length);
+  block.out = shape.second_length > 0 ? side(shape.second_length) : block.in;
+  block.lines = shape.lines;
+  block.group_bits = group_bits;
+  return bytes;
+}
+
+bool LineEngine::fuses(const LineShape& shape) const {
+  LineBlock block;
+  return !device_.force_library_fft && factors_of(shape.length) != nullptr &&
+         factors_of(shape.inverse_length()) != nullptr &&
+         lay_out(shape, 0, block) <= device_.shared_memory_limit;
+}
+
+void LineEngine::prepare(const LineShape& shape) {
+  if (!fuses(shape)) library_run(shape);
+}
+
+void LineEngine::arrange(const LineShape* shapes, int count, LineBlock* blocks, Grid* grids) const {
+  const bool gpu = device_.is_gpu();
+  const size_t limit = device_.shared_memory_limit;
+  int items = kLeastThreads;
+  size_t bytes = 0;
+  for (int i = 0; i < count; ++i) {
+    int bits = gpu && shapes[i].side_by_side ? kSectorGroupBits : 0;
+    while (lay_out(shapes[i], bits, blocks[i]) > limit) --bits;
+    items = std::max(items, widest_stage(shapes[i], bits));
+  }
+  // All blocks of a launch are one size, so short lines, such as chroma's, go several to a block.
+  for (int i = 0; i < count; ++i) {
+    int bits = blocks[i].group_bits;
+    while (gpu && bits < kMaxGroupBits && widest_stage(shapes[i], bits + 1) <= items + items / 8 &&
+           lay_out(shapes[i], bits + 1, blocks[i]) <= limit) {
+      ++bits;
+    }
+    grids[i].shared_bytes = lay_out(shapes[i], bits, blocks[i]);
+    grids[i].blocks = divide_up(shapes[i].lines, lanes() << bits);
+    bytes = std::max(bytes, grids[i].shared_bytes);
+  }
+  // As many threads as let the blocks that shared memory has room for be resident together.
+  const int resident = static_cast<int>(limit / std::max<size_t>(bytes, 1));
+  const int rounds = divide_up(items, std::max(kLeastThreads, kThreadsPerProcessor / resident));
+  const int threads = round_up(divide_up(items, rounds), kWarp);
+  for (int i = 0; i < count; ++i) {
+    grids[i].threads = threads;
+    blocks[i].workers = gpu ? threads : 1;
+  }
+}
+
+LineEngine::LibraryRun LineEngine::library_run(const LineShape& shape) {
+  // A power of two, so that one plan serves while the number of lines moves.
+  const size_t per_line = shape.length + shape.second_length;
+  const size_t most = std::bit_floor(std::max<size_t>(kWorkspaceValues / per_line, 1));
+  const int batch = static_cast<int>(std::min(most, std::bit_ceil<size_t>(shape.lines)));
+  if (batch * per_line > workspace_.size()) {
+    workspace_.reserve(batch * per_line);
+    workspace_.zero();
+  }
+  Complex* in = workspace_.data();
+  return {batch, library_plan(shape.length, batch), library_plan(shape.inverse_length(), batch), in,
+          shape.second_length > 0 ? in + static_cast<size_t>(batch) * shape.length : in};
+}
+
+LibraryFft& LineEngine::library_plan(int length, int batch) {
+  std::unique_ptr<LibraryFft>& plan = plans_[{length, batch}];
+  if (plan) return *plan;
+  ++device_.usage.fft_plans;
+  if constexpr (CUDAFFT_WITH_CUDA != 0) {
+    if (device_.is_gpu()) return *(plan = LibraryFft::on_gpu(device_, length, batch));
+  }
+  return *(plan = LibraryFft::on_host(length, batch));
+}
+
+}  // namespace cudafft

@@ -1,0 +1,58 @@
+// Decides how line passes run on a device, and keeps the library plans of those that do not fit a block.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "cuda/fft/library_fft.hpp"
+#include "cuda/passes/line_kernels.hpp"
+#include "cuda/runtime/buffer.hpp"
+
+namespace cudafft {
+
+struct LineShape {
+  int lines = 0;   // complex lines
+  int length = 0;  // of the transforms
+  // For an Op that mixes bins into a second line: that line's length. 0 works in place.
+  int second_length = 0;
+  // Whether neighbouring lines are neighbours in memory, as columns are: a block then takes several.
+  bool side_by_side = false;
+  // The Op's own shared memory, for each line of a block.
+  int shared_bytes_per_line = 0;
+
+  int inverse_length() const { return second_length > 0 ? second_length : length; }
+};
+
+class LineEngine {
+ public:
+  // Some of a shape's lines at a time, in the workspace.
+  struct LibraryRun {
+    int batch;
+    LibraryFft& forward;
+    LibraryFft& inverse;
+    Complex* in;
+    Complex* out;
+  };
+
+  explicit LineEngine(Device& device) : device_(device), workspace_(device) {}
+
+  Device& device() const { return device_; }
+  bool fuses(const LineShape& shape) const;
+  // Makes the plans and memory that `shape` needs, so that its first launch need not.
+  void prepare(const LineShape& shape);
+
+  // Lays out `count` fused shapes that share a launch.
+  void arrange(const LineShape* shapes, int count, LineBlock* blocks, Grid* grids) const;
+  LibraryRun library_run(const LineShape& shape);
+
+ private:
+  int lanes() const { return device_.is_gpu() ? 1 : HostBlock::kLanes; }
+  size_t lay_out(const LineShape& shape, int group_bits, LineBlock& block) const;
+  LibraryFft& library_plan(int length, int batch);
+
+  Device& device_;
+  Buffer<Complex> workspace_;
+  std::map<std::pair<int, int>, std::unique_ptr<LibraryFft>> plans_;
+};
+
+}  // namespace cudafft

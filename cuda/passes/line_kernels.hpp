@@ -1,0 +1,213 @@
+// The kernels of a line pass: the fused one, and the steps around the FFT library.
+//
+// An Op says what happens to each complex line. `v` holds points first, first + stride, ... of one line.
+//
+//   load(line, first, stride, Complex (&v)[R])      gives the samples. Without it: no forward transform
+// then one of
+//   bins(line, first, stride, Complex (&v)[R])      reads, changes or gives the bins
+//   mix(block, in, out)                             gathers each bin of `out` from any bins of `in`
+// then one of these, or both and a `bool finishes()` to choose. Without them: no inverse transform
+//   store(line, first, stride, Complex (&v)[R])     takes the samples
+//   finish(block, lines)                            runs phases of its own on the finished lines
+//
+// `in`, `out` and `lines` are SharedLines or LibraryLines. An Op's own shared memory starts at byte 0.
+#pragma once
+
+#include "cuda/fft/shared_lines.hpp"
+#include "cuda/runtime/batch.hpp"
+#include "cuda/runtime/host_block.hpp"
+
+namespace cudafft {
+
+// One line in the library's workspace, with SharedLines' interface for functors.
+struct LibraryLines {
+  using Value = Complex;
+  using Floats = float;
+  static constexpr int kLanes = 1;
+
+  Complex* data;
+  int size;
+  int first_line;
+  int end_line;
+  int workers;
+
+  CUDAFFT_HD int length() const { return size; }
+  CUDAFFT_HD int groups() const { return 1; }
+  CUDAFFT_HD int line(int /*group*/) const { return first_line; }
+  CUDAFFT_HD Complex& bin(int /*group*/, int k) const { return data[k]; }
+  CUDAFFT_HD Complex& sample(int /*group*/, int i) const { return data[i]; }
+
+  template <class Block, class F>
+  CUDAFFT_HD void each(Block block, F f) const {
+    block.each(workers, [&](int i) { f(0, i, workers); });
+  }
+
+  template <int R>
+  CUDAFFT_HD void read_samples(int /*group*/, int first, Complex (&v)[R]) const {
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) v[r] = data[first + r < size ? first + r : first + r - size];
+  }
+};
+
+template <class Op>
+struct LineSteps {
+  static constexpr bool kLoads = requires(const Op op, Complex (&v)[1]) { op.load(0, 0, 0, v); };
+  static constexpr bool kStores = requires(const Op op, Complex (&v)[1]) { op.store(0, 0, 0, v); };
+  static constexpr bool kMixes = requires(const Op op, HostBlock b, LibraryLines l) { op.mix(b, l, l); };
+  static constexpr bool kFinishes = requires(const Op op, HostBlock b, LibraryLines l) { op.finish(b, l); };
+  static constexpr bool kReturns = kStores || kFinishes;
+
+  static CUDAFFT_HD bool finishes([[maybe_unused]] const Op& op) {
+    if constexpr (kStores && kFinishes) {
+      return op.finishes();
+    } else {
+      return kFinishes;
+    }
+  }
+};
+
+// Where one block of the fused kernel keeps its lines.
+struct LineBlock {
+  struct Side {
+    Factors factors;
+    int data_offset = 0;  // bytes of shared memory
+    int index_offset = 0;
+  };
+
+  Side in;
+  Side out;
+  int lines = 0;
+  int group_bits = 0;
+  int workers = 0;
+
+  template <class Block>
+  CUDAFFT_HD SharedLines<typename Block::Floats> view(Block block, const Side& side) const {
+    return {side.factors,
+            block.template shared<ComplexOf<typename Block::Floats>>(side.data_offset),
+            block.template shared<uint16_t>(side.index_offset),
+            group_bits,
+            (block.index << group_bits) * Block::kLanes,
+            lines,
+            workers};
+  }
+};
+
+// The stages that no Op touches. The host compiles them once, in row_stages.cpp, for all Ops.
+void transform_rows_on_host(const SharedLines<HostBlock::Floats>& lines, Direction direction, int count);
+
+template <Direction D, class Block, class T>
+CUDAFFT_HD void transform_rows([[maybe_unused]] Block block, const SharedLines<T>& lines, int count) {
+  if constexpr (std::is_same_v<Block, HostBlock>) {
+    transform_rows_on_host(lines, D, count);
+  } else {
+    lines.template transform_rows<D>(block, count);
+  }
+}
+
+template <class Op>
+struct FusedLineKernel {
+  static constexpr int kMaxThreads = 1024;
+  static constexpr int kMinBlocks = 1;
+  using Steps = LineSteps<Op>;
+
+  LineBlock layout;
+  Op op;
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    // An Op with `bins` runs between the two halves of the innermost stage.
+    constexpr int kFusedStages = Steps::kMixes ? 0 : 1;
+    const auto in = layout.view(block, layout.in);
+    const auto out = layout.view(block, layout.out);
+    if constexpr (Steps::kMixes) {
+      in.index_bins(block);
+      if (out.data != in.data) out.index_bins(block);
+    }
+    if constexpr (Steps::kLoads) {
+      in.load_columns(block,
+                      [&](int line, int first, int stride, auto& v) { op.load(line, first, stride, v); });
+      transform_rows<Direction::forward>(block, in, in.factors.stage_count - kFusedStages);
+    }
+    if constexpr (Steps::kMixes) {
+      op.mix(block, in, out);
+    } else {
+      in.template turn_around<Steps::kLoads, Steps::kReturns>(
+          block, [&](int line, int first, int stride, auto& v) { op.bins(line, first, stride, v); });
+    }
+    if constexpr (Steps::kReturns) {
+      transform_rows<Direction::inverse>(block, out, out.factors.stage_count - kFusedStages);
+      out.store_columns(block, Steps::finishes(op),
+                        [&](int line, int first, int stride, auto& v) { store(line, first, stride, v); });
+    }
+    if constexpr (Steps::kFinishes) {
+      if (Steps::finishes(op)) op.finish(block, out);
+    }
+  }
+
+ private:
+  template <int R>
+  CUDAFFT_HD void store([[maybe_unused]] int line, [[maybe_unused]] int first, [[maybe_unused]] int stride,
+                        [[maybe_unused]] Complex (&v)[R]) const {
+    if constexpr (Steps::kStores) op.store(line, first, stride, v);
+  }
+};
+
+// A block for each line. `in` and `out` describe the batch's first line.
+template <class Op>
+struct LibraryLineKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 1;
+  using Steps = LineSteps<Op>;
+
+  enum class Step { load, bins, store };
+
+  Step step;
+  LibraryLines in;
+  LibraryLines out;
+  Op op;
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    const LibraryLines from = own(in, block.index);
+    [[maybe_unused]] const LibraryLines to = own(out, block.index);
+    const int line = from.first_line;
+    if (step == Step::load) {
+      if constexpr (Steps::kLoads)
+        each_point(block, from, [&](int i, auto& v) { op.load(line, i, from.size, v); });
+    } else if (step == Step::bins) {
+      if constexpr (Steps::kMixes) {
+        op.mix(block, from, to);
+      } else {
+        each_point(block, from, [&](int k, auto& v) { op.bins(line, k, from.size, v); });
+      }
+    } else if (Steps::finishes(op)) {
+      if constexpr (Steps::kFinishes) op.finish(block, to);
+    } else {
+      if constexpr (Steps::kStores)
+        each_point(block, to, [&](int i, auto& v) { op.store(line, i, to.size, v); });
+    }
+  }
+
+ private:
+  static CUDAFFT_HD LibraryLines own(LibraryLines lines, int index) {
+    lines.data += static_cast<size_t>(index) * lines.size;
+    lines.first_line += index;
+    return lines;
+  }
+
+  template <class Block, class F>
+  static CUDAFFT_HD void each_point(Block block, const LibraryLines& lines, F f) {
+    block.each_unsynced(lines.size, [&](int i) {
+      Complex v[1] = {lines.data[i]};
+      f(i, v);
+      lines.data[i] = v[0];
+    });
+  }
+};
+
+}  // namespace cudafft
+
+// Compiles an Op's kernels for the GPU, as CUDAFFT_GPU_KERNEL does for one kernel.
+#define CUDAFFT_GPU_LINE_KERNELS(...)                      \
+  CUDAFFT_GPU_KERNEL(Batch<FusedLineKernel<__VA_ARGS__>>); \
+  CUDAFFT_GPU_KERNEL(LibraryLineKernel<__VA_ARGS__>)

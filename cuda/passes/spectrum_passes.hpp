@@ -1,0 +1,20 @@
+// The passes of spectrum_lines.hpp, compiled once for all the filters that use them.
+#pragma once
+
+#include <vector>
+
+#include "cuda/passes/line_pass.hpp"
+#include "cuda/passes/spectrum_lines.hpp"
+
+namespace cudafft {
+
+extern template class LinePass<RowsForward>;
+extern template class LinePass<ColumnsForward>;
+extern template class LinePass<ColumnsProduct>;
+
+// Fills `factor` for ColumnsProduct from a real kernel of `width` values a row. The factor's pitch and rows
+// are the transforms' lengths, and the normalisation of both is included.
+void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int width,
+                      const ComplexRows& factor);
+
+}  // namespace cudafft
