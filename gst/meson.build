@@ -1,8 +1,39 @@
-gstreamer = [dependency('gstreamer-video-1.0', version: '>= 1.22')]
+gstreamer_libraries = [dependency('gstreamer-video-1.0', version: '>= 1.22', include_type: 'system'),
+                       dependency('gstreamer-base-1.0', include_type: 'system')]
+gstreamer_analytics = dependency('gstreamer-analytics-1.0', required: false, include_type: 'system')
+gstreamer_cuda = dependency(with_cuda ? 'gstreamer-cuda-1.0' : '', version: '>= 1.24', required: false,
+                            include_type: 'system')
+gstreamer = declare_dependency(
+  dependencies: [gstreamer_libraries, gstreamer_analytics, gstreamer_cuda],
+  compile_args: ['-DGST_USE_UNSTABLE_API',
+                 '-DCUDAFFT_WITH_ANALYTICS=@0@'.format(gstreamer_analytics.found().to_int()),
+                 '-DCUDAFFT_WITH_CUDA_MEMORY=@0@'.format(gstreamer_cuda.found().to_int())])
 
-plugin = shared_module('gstcudafft', 'plugin.cpp',
-  'elements/denoise.cpp', 'elements/rotate.cpp', 'elements/scale.cpp', 'elements/template_match.cpp',
-  'elements/undistort.cpp',
+plugin_sources = files(
+  'plugin.cpp',
+  'base/backend.cpp',
+  'base/caps.cpp',
+  'base/element.cpp',
+  'base/format.cpp',
+  'base/metas.cpp',
+  'base/planes.cpp',
+  'base/pools.cpp',
+  'base/properties.cpp',
+  'base/registration.cpp',
+  'base/runner.cpp',
+  'base/transform.cpp',
+)
+if gstreamer_cuda.found()
+  plugin_sources += files('base/gpu_backend.cpp', 'base/shared_backend.cpp', 'base/shared_context.cpp')
+elif with_cuda
+  plugin_sources += files('base/gpu_backend.cpp', 'base/primary_backend.cpp')
+endif
+plugin_dependencies = [core, gstreamer]
+subdir('elements')
+
+plugin = shared_library('gstcudafft', plugin_sources,
   cpp_args: '-DVERSION="@0@"'.format(meson.project_version()),
-  dependencies: [core, gstreamer],
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  dependencies: plugin_dependencies,
   install: true, install_dir: get_option('libdir') / 'gstreamer-1.0')

@@ -30,18 +30,28 @@ std::unique_ptr<Device> Device::gpu() { return std::make_unique<GpuDevice>(); }
 GpuDevice::GpuDevice() : shared_memory_per_block_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
   shared_memory_limit = shared_memory_per_block_ - kStaticSharedBytes;
   processors = attribute(cudaDevAttrMultiProcessorCount);
-  check(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming), "create an event");
 }
 
-GpuDevice::~GpuDevice() { cudaEventDestroy(handover_); }
+GpuDevice::Event::Event() {
+  check(cudaEventCreateWithFlags(&handle, cudaEventDisableTiming), "create an event");
+}
+
+GpuDevice::Event::~Event() { cudaEventDestroy(handle); }
+
+void GpuDevice::order(Stream first, Stream second) {
+  check(cudaEventRecord(handover_.handle, static_cast<cudaStream_t>(first)), "record an event");
+  check(cudaStreamWaitEvent(static_cast<cudaStream_t>(second), handover_.handle), "order two streams");
+}
 
 void GpuDevice::set_stream(Stream stream) {
-  auto* next = static_cast<cudaStream_t>(stream);
-  if (next == stream_) return;
-  check(cudaEventRecord(handover_, stream_), "record an event");
-  check(cudaStreamWaitEvent(next, handover_), "order two streams");
-  stream_ = next;
+  if (stream == stream_) return;
+  order(stream_, stream);
+  stream_ = static_cast<cudaStream_t>(stream);
 }
+
+void GpuDevice::mark() { check(cudaEventRecord(mark_.handle, stream_), "record an event"); }
+
+void GpuDevice::wait_for_mark() { check(cudaEventSynchronize(mark_.handle), "finish its work"); }
 
 void GpuDevice::synchronize() { check(cudaStreamSynchronize(stream_), "finish its work"); }
 

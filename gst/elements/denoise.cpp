@@ -1,1 +1,8 @@
-// The denoise element.
+#include "gst/base/element.hpp"
+#include "gst/elements/elements.hpp"
+
+namespace cudafft {
+
+bool register_denoise(GstPlugin* /*plugin*/) { return true; }
+
+}  // namespace cudafft

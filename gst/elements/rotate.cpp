@@ -1,1 +1,8 @@
-// The rotate element.
+#include "gst/base/element.hpp"
+#include "gst/elements/elements.hpp"
+
+namespace cudafft {
+
+bool register_rotate(GstPlugin* /*plugin*/) { return true; }
+
+}  // namespace cudafft

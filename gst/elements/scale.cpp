@@ -1,1 +1,8 @@
-// The scale element.
+#include "gst/base/element.hpp"
+#include "gst/elements/elements.hpp"
+
+namespace cudafft {
+
+bool register_scale(GstPlugin* /*plugin*/) { return true; }
+
+}  // namespace cudafft

@@ -1,0 +1,163 @@
+#include "gst/base/caps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gst/base/format.hpp"
+
+namespace cudafft {
+namespace {
+
+constexpr const char* kCudaMemory = "memory:CUDAMemory";
+constexpr const char* kAspect = "pixel-aspect-ratio";
+
+constexpr const char* kVideo =
+    "video/x-raw, format={ NV12, I420, YV12, NV21, NV16, Y42B, Y444, YUY2, UYVY, VUYA, P010_10LE, P016_LE, "
+    "I420_10LE, Y444_16LE, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, RGBP, GBR, GRAY8, "
+    "GRAY16_LE }, framerate=[ 0/1, 2147483647/1 ]";
+
+bool is_cuda_memory(const GstCaps* caps, guint index) {
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaMemory);
+}
+
+void free_size(GstCaps* caps) {
+  gst_caps_set_simple(caps, "width", GST_TYPE_INT_RANGE, 1, kMaxFrameSide, "height", GST_TYPE_INT_RANGE, 1,
+                      kMaxFrameSide, nullptr);
+}
+
+Ref<GstCaps> merged(Ref<GstCaps> first, Ref<GstCaps> second) {
+  return own(gst_caps_merge(first.release(), second.release()));
+}
+
+Ref<GstCaps> only_memory(const GstCaps* caps, bool cuda) {
+  Ref<GstCaps> kept(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (is_cuda_memory(caps, i) == cuda) gst_caps_append(kept.get(), gst_caps_copy_nth(caps, i));
+  }
+  return kept;
+}
+
+int nearest(const GstStructure* options, const char* field, double target) {
+  const Ref<GstStructure> trial(gst_structure_copy(options));
+  int value = static_cast<int>(std::lround(std::min<double>(target, G_MAXINT)));
+  gst_structure_fixate_field_nearest_int(trial.get(), field, value);
+  gst_structure_get_int(trial.get(), field, &value);
+  return value;
+}
+
+// Settles on the pixel shape that shows `size` most nearly as `in` is shown, and returns it.
+double fixate_pixel_aspect(GstStructure* out, const GstVideoInfo& in, Size size) {
+  int n = in.par_n;
+  int d = in.par_d;
+  gst_util_fraction_multiply(in.par_n, in.par_d, in.width * size.height, in.height * size.width, &n, &d);
+  if (gst_structure_has_field(out, kAspect)) {
+    gst_structure_fixate_field_nearest_fraction(out, kAspect, n, d);
+    gst_structure_get_fraction(out, kAspect, &n, &d);
+  } else if (n != d) {
+    gst_structure_set(out, kAspect, GST_TYPE_FRACTION, n, d, nullptr);
+  }
+  return static_cast<double>(std::max(n, 1)) / d;
+}
+
+// Keeps the display aspect ratio: by the pixels' shape if that is free, else by the width, else by the
+// height.
+void fixate_size(GstStructure* out, const GstVideoInfo& in) {
+  const auto is_fixed = [&](const char* field) {
+    return gst_structure_has_field(out, field) && gst_value_is_fixed(gst_structure_get_value(out, field));
+  };
+  const bool aspect_was_fixed = is_fixed(kAspect);
+  Size size{nearest(out, "width", in.width), nearest(out, "height", in.height)};
+  const double shape =
+      1.0 * in.width * in.par_n / (1.0 * in.height * in.par_d) / fixate_pixel_aspect(out, in, size);
+  // Nudged so that an exact half rounds up, as it does in whole-number arithmetic.
+  const double width = std::round(size.height * shape + 1e-9);
+  const double height = std::round(size.width / shape + 1e-9);
+  const Size by_width{nearest(out, "width", width), size.height};
+  const Size by_height{size.width, nearest(out, "height", height)};
+  if (is_fixed("height") || (!is_fixed("width") && by_width.width == width)) {
+    size = by_width;
+  } else if (is_fixed("width") || by_height.height == height) {
+    size = by_height;
+  } else if (aspect_was_fixed) {
+    const bool height_is_nearer =
+        size.width * std::abs(by_height.height - height) < size.height * std::abs(by_width.width - width);
+    size = height_is_nearer ? by_height : by_width;
+  }
+  gst_structure_set(out, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height, nullptr);
+}
+
+// What the input leaves unsaid depends on its height, so another height must say it.
+void state_colour(GstStructure* out, const GstVideoInfo& in) {
+  const auto state = [&](const char* field, const Ref<gchar>& value) {
+    if (!value) return;
+    if (!gst_structure_has_field(out, field))
+      gst_structure_set(out, field, G_TYPE_STRING, value.get(), nullptr);
+    gst_structure_fixate_field_string(out, field, value.get());
+  };
+  if (!GST_VIDEO_INFO_IS_YUV(&in)) return;
+  state("colorimetry", own(gst_video_colorimetry_to_string(&in.colorimetry)));
+  if (in.finfo->w_sub[1] > 0) state("chroma-site", own(gst_video_chroma_site_to_string(chroma_site(in))));
+}
+
+}  // namespace
+
+Ref<GstCaps> template_caps() {
+  const Ref<GstCaps> caps(gst_caps_from_string(kVideo));
+  free_size(caps.get());
+  return reachable_caps(caps.get(), Sizing::same, CUDAFFT_WITH_CUDA_MEMORY);
+}
+
+bool names_cuda_memory(const GstCaps* caps) { return !gst_caps_is_empty(only_memory(caps, true).get()); }
+
+Ref<GstCaps> in_memory(const GstCaps* caps, bool cuda) {
+  Ref<GstCaps> moved(gst_caps_copy(caps));
+  gst_caps_set_features_simple(moved.get(), cuda ? gst_caps_features_from_string(kCudaMemory) : nullptr);
+  return moved;
+}
+
+Ref<GstCaps> preferring_memory(const GstCaps* caps, bool cuda) {
+  return merged(only_memory(caps, cuda), only_memory(caps, !cuda));
+}
+
+Ref<GstCaps> reachable_caps(const GstCaps* caps, Sizing sizing, bool offer_cuda_memory) {
+  Ref<GstCaps> result(gst_caps_new_empty());
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (is_cuda_memory(caps, i) && !offer_cuda_memory) continue;
+    const Ref<GstCaps> one(gst_caps_copy_nth(caps, i));
+    if (sizing != Sizing::same) free_size(one.get());
+    if (sizing == Sizing::free && gst_structure_has_field(gst_caps_get_structure(one.get(), 0), kAspect)) {
+      gst_caps_set_simple(one.get(), kAspect, GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1, nullptr);
+    }
+    result = merged(std::move(result), in_memory(one.get(), false));
+  }
+  if (!offer_cuda_memory) return result;
+  Ref<GstCaps> cuda = in_memory(result.get(), true);
+  return merged(std::move(cuda), std::move(result));
+}
+
+Ref<GstCaps> choose_output_caps(const GstCaps* in, const GstCaps* options, Size wanted, bool reshape_pixels,
+                                bool prefer_cuda_memory) {
+  const GstVideoInfo info = Format(in).info;
+  const bool cuda = is_cuda_memory(preferring_memory(options, prefer_cuda_memory).get(), 0);
+  const Ref<GstCaps> candidates = only_memory(options, cuda);
+  const Ref<GstCaps> ideal = in_memory(in, cuda);
+  gst_caps_set_simple(ideal.get(), "width", G_TYPE_INT, wanted.width, "height", G_TYPE_INT, wanted.height,
+                      nullptr);
+  Ref<GstCaps> chosen(gst_caps_intersect_full(candidates.get(), ideal.get(), GST_CAPS_INTERSECT_FIRST));
+  chosen.reset(gst_caps_copy_nth(gst_caps_is_empty(chosen.get()) ? candidates.get() : chosen.get(), 0));
+
+  GstStructure* out = gst_caps_get_structure(chosen.get(), 0);
+  const bool aspect_unsaid = !gst_structure_has_field(out, kAspect);
+  if (!reshape_pixels) {
+    if (aspect_unsaid) gst_structure_set(out, kAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
+    gst_structure_fixate_field_nearest_fraction(out, kAspect, info.par_n, info.par_d);
+  }
+  fixate_size(out, info);
+  if (!reshape_pixels && aspect_unsaid) gst_structure_remove_field(out, kAspect);
+  if (nearest(out, "width", 0) != info.width || nearest(out, "height", 0) != info.height)
+    state_colour(out, info);
+  return own(gst_caps_fixate(chosen.release()));
+}
+
+}  // namespace cudafft

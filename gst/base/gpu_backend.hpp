@@ -1,0 +1,36 @@
+// The GPU, for frames in system memory.
+#pragma once
+
+#include "cuda/runtime/gpu_device.hpp"
+#include "gst/base/backend.hpp"
+
+namespace cudafft {
+
+class GpuBackend : public Backend {
+ public:
+  explicit GpuBackend(std::shared_ptr<const Context> context);
+  ~GpuBackend() override;
+
+  Ref<GstBufferPool> make_pool(GstCaps* caps, const PoolOffer& offer) override;
+  std::optional<int> direct_map_flags(GstBuffer* /*buffer*/) const override { return std::nullopt; }
+  void finish(GstBuffer* /*in*/, GstBuffer* /*out*/) override { device().synchronize(); }
+
+ protected:
+  GpuDevice& gpu() const { return static_cast<GpuDevice&>(device()); }
+  // Memory that keeps the context alive, however long a buffer outlives the element.
+  struct Allocation {
+    ~Allocation();
+    static void destroy(gpointer self) { delete static_cast<Allocation*>(self); }
+
+    std::shared_ptr<const Context> context;
+    void* data = nullptr;
+    bool pinned = false;
+  };
+  // Cleared memory; null if there is none to be had.
+  static Allocation* allocate(const std::shared_ptr<const Context>& context, size_t bytes, bool pinned);
+};
+
+// Throws unless the machine has a GPU with this number.
+void check_device_id(int device_id);
+
+}  // namespace cudafft

@@ -1,0 +1,336 @@
+#include "gst/base/transform.hpp"
+
+#include <utility>
+
+#include "cuda/runtime/error.hpp"
+#include "gst/base/caps.hpp"
+#include "gst/base/metas.hpp"
+
+namespace cudafft {
+namespace {
+
+// Runs `step`, and puts what it throws on the bus.
+template <class Step>
+bool reporting(GstElement* element, const Step& step) {
+  const auto report = [&](GstResourceError code, const char* text) {
+    gst_element_message_full(element, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, code,
+                             g_utf8_make_valid(text, -1), nullptr, __FILE__, GST_FUNCTION, __LINE__);
+  };
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    constexpr GstResourceError kCodes[] = {GST_RESOURCE_ERROR_SETTINGS, GST_RESOURCE_ERROR_READ,
+                                           GST_RESOURCE_ERROR_NO_SPACE_LEFT, GST_RESOURCE_ERROR_FAILED};
+    report(kCodes[static_cast<int>(error.kind())], error.what());
+  } catch (const std::bad_alloc&) {
+    report(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "out of host memory");
+  } catch (const std::exception& error) {
+    report(GST_RESOURCE_ERROR_FAILED, error.what());
+  }
+  return false;
+}
+
+// For steps of negotiation, where failing would only say "not negotiated". The first frame takes the same
+// step again, and reports the cause.
+template <class Step>
+void ahead_of_time(GstElement* element, const Step& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    GST_INFO_OBJECT(element, "left for the first frame: %s", error.what());
+  }
+}
+
+bool is_custom(GstEvent* event) { return GST_EVENT_TYPE(event) >= GST_EVENT_CUSTOM_UPSTREAM; }
+
+void refuse_interlaced(const GstVideoInfo& info, GstBuffer* buffer) {
+  const bool interlaced = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED
+                              ? GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)
+                              : GST_VIDEO_INFO_IS_INTERLACED(&info);
+  if (interlaced)
+    throw Error(Error::Kind::settings, "the video is interlaced: put a deinterlace element before this one");
+}
+
+}  // namespace
+
+void Options::declare(Properties<Options>& table) {
+  table
+      .choice("backend", &Options::backend,
+              {{Where::automatic, "auto", "The GPU; where there is none, the CPU, with a warning"},
+               {Where::cuda, "cuda", "The GPU, or an error"},
+               {Where::cpu, "cpu", "The CPU"}},
+              "Where the work is done")
+      .before_start();
+  table
+      .number("cuda-device-id", &Options::device_id, -1, G_MAXINT,
+              "The GPU to use; -1 is the pipeline's, or else the first")
+      .before_start();
+}
+
+Transform::Transform(GstBaseTransform* base, const TransformClass& type)
+    : base_(base), type_(type), element_(type.element.create()) {
+  element_->owner_ = element();
+}
+
+void Transform::set_option(const Property& property, const GValue* value) {
+  const std::lock_guard lock(mutex_);
+  property.set(&options_, value);
+}
+
+void Transform::get_option(const Property& property, GValue* value) {
+  const std::lock_guard lock(mutex_);
+  property.get(&options_, value);
+}
+
+bool Transform::start() {
+  std::unique_lock lock(mutex_);
+  const Options options = options_;
+  lock.unlock();
+  device_id_ = options.device_id;
+  element_->mark_all_set(type_.properties);
+  return reporting(element(), [&] {
+    if (options.backend == Options::Where::cpu) return use(std::make_unique<Backend>());
+    const std::string reason = why_no_gpu();
+    if (reason.empty()) return use(open_gpu(element(), device_id_));
+    if (options.backend == Options::Where::cuda)
+      throw Error(Error::Kind::device, "backend=cuda needs a GPU, but ", reason);
+    if (!std::exchange(told_of_cpu_, true)) element_->warn("running on the CPU, because " + reason);
+    use(std::make_unique<Backend>());
+  });
+}
+
+void Transform::stop() {
+  offer_ = {};
+  out_caps_.reset();
+  use(nullptr);
+}
+
+void Transform::use(std::unique_ptr<Backend> backend) {
+  drop_pool();
+  interrupted_ = true;
+  if (backend) backend->accept(offer_);
+  std::unique_ptr<Runner> other = backend ? std::make_unique<Runner>(*element_, std::move(backend)) : nullptr;
+  const std::lock_guard lock(mutex_);
+  std::swap(runner_, other);
+  mapping_ = {};
+}
+
+bool Transform::share_context(GstQuery* query) {
+  const std::lock_guard lock(mutex_);
+  return runner_ && runner_->backend().share_context(element(), query);
+}
+
+Ref<GstCaps> Transform::transform_caps(GstCaps* caps, GstCaps* filter) {
+  std::unique_lock lock(mutex_);
+  const bool offer_cuda_memory = runner_
+                                     ? runner_->backend().has_cuda_memory()
+                                     : CUDAFFT_WITH_CUDA_MEMORY && options_.backend != Options::Where::cpu;
+  lock.unlock();
+  Ref<GstCaps> result = reachable_caps(caps, element_->sizing(), offer_cuda_memory);
+  if (filter != nullptr)
+    result.reset(gst_caps_intersect_full(filter, result.get(), GST_CAPS_INTERSECT_FIRST));
+  return result;
+}
+
+Transform::Wish Transform::wish(const Layout& in) {
+  const Current current(runner_->backend().context());
+  element_->refresh(type_.properties);
+  const Sizing sizing = element_->sizing();
+  const Size size = sizing == Sizing::computed ? element_->output_size(in) : Size{in.width, in.height};
+  if (std::max(size.width, size.height) > kMaxFrameSide) {
+    throw Error(Error::Kind::settings, "the output would be ", size.width, "x", size.height,
+                ", and a side may be ", kMaxFrameSide, " at most");
+  }
+  return {sizing, size};
+}
+
+Ref<GstCaps> Transform::fixate_caps(GstCaps* in, GstCaps* options) {
+  Ref<GstCaps> chosen;
+  ahead_of_time(element(), [&] {
+    const Format format(in);
+    wish_ = {Sizing::same, {format.info.width, format.info.height}};
+    ahead_of_time(element(), [&] { wish_ = wish(format.layout); });
+    const bool prefer_cuda_memory =
+        type_.element.description.analyser
+            ? format.in_cuda_memory
+            : names_cuda_memory(own(gst_pad_peer_query_caps(base_->srcpad, nullptr)).get());
+    chosen = choose_output_caps(in, options, wish_.size, wish_.sizing == Sizing::free, prefer_cuda_memory);
+  });
+  return chosen ? std::move(chosen) : own(gst_caps_new_empty());
+}
+
+bool Transform::set_caps(GstCaps* in, GstCaps* out) {
+  return reporting(element(), [&] {
+    in_ = Format(in);
+    out_ = Format(out);
+    out_caps_.reset(gst_caps_ref(out));
+    // Downstream may have added colour fields to the caps, but no element changes colours.
+    const Layout stated = std::exchange(out_.layout, layout_of(in_.info, out_.info.width, out_.info.height));
+    if (wish_.sizing == Sizing::free) {
+      out_.layout.pixel_aspect = stated.pixel_aspect;
+      if (stated.width != in_.layout.width || stated.height != in_.layout.height)
+        out_.layout.components = stated.components;
+    }
+    interrupted_ = true;
+    const Current current(runner_->backend().context());
+    ahead_of_time(element(), [&] {
+      element_->refresh(type_.properties);
+      runner_->plan(in_.layout, out_.layout);
+    });
+  });
+}
+
+void Transform::decide_allocation(GstQuery* query) {
+  drop_pool();
+  offer_ = PoolOffer(query);
+  offer_.may_read_on_host =
+      out_.in_cuda_memory && !offer_.takes_video_meta &&
+      gst_pad_peer_query_accept_caps(base_->srcpad, in_memory(out_caps_.get(), false).get());
+  runner_->backend().accept(offer_);
+  // The pool is ours to run, not GstBaseTransform's.
+  while (gst_query_get_n_allocation_pools(query) > 0) gst_query_remove_nth_allocation_pool(query, 0);
+}
+
+bool Transform::propose_allocation(GstQuery* query) {
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  if (caps == nullptr) return false;
+  ahead_of_time(element(), [&] {
+    PoolOffer ours;
+    ours.takes_video_meta = true;
+    // Any buffer may pass through, so upstream must spare as many as downstream keeps.
+    propose_pool(query, runner_->backend().make_pool(caps, ours).get(), offer_.min_buffers);
+  });
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  if (type_.element.description.geometric)
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
+  return true;
+}
+
+void Transform::drop_pool() {
+  if (pool_) gst_buffer_pool_set_active(pool_.get(), FALSE);
+  pool_.reset();
+}
+
+GstFlowReturn Transform::acquire(Ref<GstBuffer>& output) {
+  if (!pool_) pool_ = runner_->backend().make_pool(out_caps_.get(), offer_);
+  GstBuffer* buffer = nullptr;
+  const GstFlowReturn flow =
+      gst_buffer_pool_is_active(pool_.get()) || gst_buffer_pool_set_active(pool_.get(), TRUE)
+          ? gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr)
+          : GST_FLOW_ERROR;
+  if (flow == GST_FLOW_ERROR) {
+    throw Error(Error::Kind::memory, "out of ", out_.in_cuda_memory ? "GPU" : "host",
+                " memory: cannot allocate a frame of ", out_.info.size, " bytes");
+  }
+  output.reset(buffer);
+  return flow;
+}
+
+bool Transform::sink_event(GstEvent* event) {
+  return reporting(element(), [&] {
+    if (is_custom(event)) element_->handle_event(event);
+    switch (GST_EVENT_TYPE(event)) {
+      case GST_EVENT_FLUSH_STOP:
+      case GST_EVENT_STREAM_START:
+        interrupted_ = true;
+        break;
+      case GST_EVENT_EOS: {
+        // A fault in work that is still in flight must not end as a success.
+        const Current current(runner_->backend().context());
+        runner_->backend().device().synchronize();
+        break;
+      }
+      default:
+        break;
+    }
+  });
+}
+
+GstEvent* Transform::source_event(GstEvent* event) {
+  if (is_custom(event)) reporting(element(), [&] { element_->handle_event(event); });
+  if (GST_EVENT_TYPE(event) != GST_EVENT_NAVIGATION) return event;
+  const std::lock_guard lock(mutex_);
+  return carry_navigation(event, mapping_, pointer_origin_);
+}
+
+GstFlowReturn Transform::process(Ref<GstBuffer> input, GstBuffer** output) {
+  GstFlowReturn flow = GST_FLOW_ERROR;
+  reporting(element(), [&] { flow = process_frame(std::move(input), output); });
+  return flow;
+}
+
+GstFlowReturn Transform::renegotiate_if_wished() {
+  // Another thread may change a property at any moment, so ask until the answer stands.
+  for (bool stale = wish(in_.layout) != wish_; stale;) {
+    gst_base_transform_reconfigure_src(base_);
+    if (!gst_base_transform_reconfigure(base_)) {
+      return GST_PAD_IS_FLUSHING(base_->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+    }
+    stale = wish(in_.layout) != wish_;
+  }
+  const bool is_exact = wish_.sizing == Sizing::same || wish_.sizing == Sizing::computed;
+  if (is_exact && wish_.size != Size{out_.info.width, out_.info.height}) {
+    throw Error(Error::Kind::settings, "the output is ", wish_.size.width, "x", wish_.size.height,
+                ", but downstream asks for ", out_.info.width, "x", out_.info.height,
+                ": put a scaler after this element");
+  }
+  return GST_FLOW_OK;
+}
+
+GstFlowReturn Transform::process_frame(Ref<GstBuffer> input, GstBuffer** output) {
+  if (GST_BUFFER_FLAG_IS_SET(input.get(), GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(input.get()) == 0) {
+    *output = input.release();
+    return GST_FLOW_OK;
+  }
+  refuse_interlaced(in_.info, input.get());
+  if (base_->segment.format == GST_FORMAT_TIME) {
+    const GstClockTime time =
+        gst_segment_to_stream_time(&base_->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(input.get()));
+    if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(base_), time);
+  }
+  if (auto adopted = runner_->backend().adopt(input.get(), device_id_)) use(std::move(adopted));
+  if (const GstFlowReturn flow = renegotiate_if_wished(); flow != GST_FLOW_OK) return flow;
+
+  const bool geometric = type_.element.description.geometric;
+  const Source source(input.get(), in_, geometric);
+  Ref<GstBuffer> result;
+  Work work = Work::none;
+  PointMapping mapping;
+  {
+    const Current current(runner_->backend().context());
+    runner_->plan(source.layout, out_.layout);
+    if (std::exchange(interrupted_, false) || GST_BUFFER_IS_DISCONT(input.get())) element_->forget();
+    work = element_->work();
+    if (work != Work::filter &&
+        (source.crop.width != out_.info.width || source.crop.height != out_.info.height)) {
+      throw Error(Error::Kind::settings, "frames of ", source.crop.width, "x", source.crop.height,
+                  " cannot pass through as ", out_.info.width, "x", out_.info.height);
+    }
+    const bool passes = (work == Work::none || work == Work::inspect) &&
+                        in_.in_cuda_memory == out_.in_cuda_memory && !source.is_cropped &&
+                        (!offer_.needs_default_strides(out_) || has_default_strides(input.get(), in_.info));
+    if (const GstFlowReturn flow = passes ? GST_FLOW_OK : acquire(result); flow != GST_FLOW_OK) return flow;
+    if (!passes || work != Work::none) runner_->run(work, source, in_, result.get(), out_);
+    if (geometric && work == Work::filter) mapping = element_->mapping();
+  }
+
+  if (result) {
+    carry_metas(result.get(), out_, input.get(), in_, source.crop, !geometric && !source.is_cropped, mapping);
+  } else {
+    result.reset(work == Work::none ? input.release() : gst_buffer_make_writable(input.release()));
+  }
+  if (work != Work::none) element_->annotate(result.get(), base_->segment);
+  if (geometric) {
+    // Where the caps have the crop's size, whoever cropped adds its offset to pointer positions.
+    const bool crops_caps = source.crop.width != in_.info.width || source.crop.height != in_.info.height;
+    const std::lock_guard lock(mutex_);
+    mapping_ = std::move(mapping);
+    pointer_origin_ = crops_caps ? Point{1.0 * source.crop.x, 1.0 * source.crop.y} : Point{};
+  }
+  *output = result.release();
+  return GST_FLOW_OK;
+}
+
+}  // namespace cudafft

@@ -1,0 +1,93 @@
+// The base class: it drives one Element from GstBaseTransform's virtual functions.
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "gst/base/runner.hpp"
+
+namespace cudafft {
+
+// The properties that all elements have.
+struct Options {
+  enum class Where { automatic, cuda, cpu };
+
+  static void declare(Properties<Options>& table);
+
+  Where backend = Where::automatic;
+  int device_id = -1;
+};
+
+// One for each element type.
+struct TransformClass {
+  ElementClass element;
+  PropertyList properties;
+};
+
+// No public function throws.
+class Transform {
+ public:
+  Transform(GstBaseTransform* base, const TransformClass& type);
+
+  void set_option(const Property& property, const GValue* value);
+  void get_option(const Property& property, GValue* value);
+  void set_property(guint index, const GValue* value) {
+    element_->set_property(type_.properties[index], value);
+  }
+  void get_property(guint index, GValue* value) { element_->get_property(type_.properties[index], value); }
+
+  bool start();
+  void stop();
+
+  bool share_context(GstQuery* query);
+  Ref<GstCaps> transform_caps(GstCaps* caps, GstCaps* filter);
+  Ref<GstCaps> fixate_caps(GstCaps* in, GstCaps* options);
+  bool set_caps(GstCaps* in, GstCaps* out);
+  void decide_allocation(GstQuery* query);
+  bool propose_allocation(GstQuery* query);
+
+  // False if a fault came to light.
+  bool sink_event(GstEvent* event);
+  // Returns the event to send upstream.
+  GstEvent* source_event(GstEvent* event);
+  GstFlowReturn process(Ref<GstBuffer> input, GstBuffer** output);
+
+ private:
+  // What the output caps were chosen for.
+  struct Wish {
+    Sizing sizing = Sizing::same;
+    Size size;
+
+    bool operator==(const Wish&) const = default;
+  };
+
+  GstElement* element() const { return GST_ELEMENT(base_); }
+  void use(std::unique_ptr<Backend> backend);
+  Wish wish(const Layout& in);
+  GstFlowReturn renegotiate_if_wished();
+  GstFlowReturn acquire(Ref<GstBuffer>& output);
+  void drop_pool();
+  GstFlowReturn process_frame(Ref<GstBuffer> input, GstBuffer** output);
+
+  GstBaseTransform* base_;
+  const TransformClass& type_;
+  std::unique_ptr<Element> element_;
+
+  // Guards what threads other than the streaming one touch: the next four.
+  std::mutex mutex_;
+  Options options_;
+  std::unique_ptr<Runner> runner_;
+  PointMapping mapping_;
+  Point pointer_origin_;
+
+  int device_id_ = -1;
+  bool told_of_cpu_ = false;
+  bool interrupted_ = true;
+  Wish wish_;
+  Format in_;
+  Format out_;
+  Ref<GstCaps> out_caps_;
+  PoolOffer offer_;
+  Ref<GstBufferPool> pool_;  // made when a frame first needs it
+};
+
+}  // namespace cudafft

@@ -1,0 +1,1 @@
+#include "tests/elements/harness.hpp"
