@@ -1,6 +1,6 @@
 element_test_sources = files('harness.cpp', 'video.cpp')
 
-element_test_sources += files('denoise_test.cpp')
+element_test_sources += files('denoise_test.cpp', '../reference/wiener.cpp')
 
 element_test_sources += files('template_match_test.cpp')
 

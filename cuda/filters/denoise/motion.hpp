@@ -1,0 +1,292 @@
+// The motion from the previous frame, for each cell of 16x16 pixels. It is found in whole numbers, from the
+// frames as they came, so both back ends choose the same.
+#pragma once
+
+#include "cuda/passes/tile_plane.hpp"
+
+namespace cudafft {
+
+inline constexpr int kMotionCell = 16;
+
+// The cell's picture lay at (x, y) from here in the previous frame.
+struct Motion {
+  float x;
+  float y;
+  bool repeated;  // and is a copy of it, noise and all
+};
+
+struct MotionField {
+  Motion* cells = nullptr;
+  int columns = 0;
+  int rows = 0;
+
+  CUDAFFT_HD const Motion& at_pixel(int x, int y) const {
+    return cells[lesser(y / kMotionCell, rows - 1) * columns + lesser(x / kMotionCell, columns - 1)];
+  }
+};
+
+// Eight-bit luma with a mirrored margin, so that the search needs no bounds. Rows start on 16 bytes.
+struct SearchImage {
+  uint8_t* origin = nullptr;
+  int pitch = 0;
+
+  CUDAFFT_HD uint8_t* at(int x, int y) const { return origin + static_cast<ptrdiff_t>(y) * pitch + x; }
+};
+
+struct SearchPyramid {
+  static constexpr int kMargin = 64;
+  static constexpr int kReduction = 4;
+
+  SearchImage full;
+  SearchImage reduced;
+};
+
+// Fills a pyramid, margins included.
+struct PyramidKernel {
+  static constexpr int kMaxThreads = 128;
+  static constexpr int kMinBlocks = 8;
+  static constexpr int kRun = 16;
+
+  Plane luma;
+  float scale;  // to 8 bits
+  SearchPyramid pyramid;
+  int runs_across;
+  int runs;  // each is kRun x kReduction pixels
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    constexpr int kSide = SearchPyramid::kReduction;
+    block.each_unsynced(lesser(kMaxThreads, runs - block.index * kMaxThreads), [&](int item) {
+      const int run = block.index * kMaxThreads + item;
+      const int x = run % runs_across * kRun - SearchPyramid::kMargin;
+      const int y = run / runs_across * kSide - SearchPyramid::kMargin;
+      int sums[kRun] = {};
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kSide; ++row) {
+        float samples[kRun];
+        luma.load(x, y + row, samples);
+        Bytes<kRun> bytes;
+        CUDAFFT_UNROLL
+        for (int i = 0; i < kRun; ++i) sums[i] += bytes.values[i] = quantize(samples[i] * scale, 255);
+        *reinterpret_cast<Bytes<kRun>*>(pyramid.full.at(x, y + row)) = bytes;
+      }
+      Bytes<kRun / kSide> means;
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kRun; i += kSide) {
+        means.values[i / kSide] = (sums[i] + sums[i + 1] + sums[i + 2] + sums[i + 3] + 8) / 16;
+      }
+      *reinterpret_cast<Bytes<kRun / kSide>*>(pyramid.reduced.at(x / kSide, y / kSide)) = means;
+    });
+  }
+
+ private:
+  template <int N>
+  struct alignas(N) Bytes {
+    uint8_t values[N];
+  };
+};
+
+// A kernel block takes a tile of cells. It finds the tile's motion to the nearest 4 pixels in the reduced
+// images, then each cell's around that, or none at all. A cell's cost includes its neighbours'.
+struct MotionKernel {
+  static constexpr int kMaxThreads = 320;
+  static constexpr int kMinBlocks = 2;
+  static constexpr int kTile = 6;  // cells
+
+  SearchPyramid current;
+  SearchPyramid previous;
+  MotionField field;
+
+ private:
+  static constexpr int kReach = 4;
+  static constexpr int kSpan = 2 * kReach + 1;
+  static constexpr int kCoarseSpan = 4 * kReach + 1;
+  static constexpr int kCells = kTile + 2;
+  static constexpr int kStagedSide = kCells * kMotionCell + 2 * kReach;
+  static constexpr int kStagedWords = kStagedSide / 4 | 1;  // odd, for the banks
+  // Candidate `row * kSpan + column`. The extra row is centred on no motion, whatever the tile's is.
+  static constexpr int kStill = kSpan * kSpan + kReach;
+
+  struct Shift {
+    int x;
+    int y;
+  };
+
+ public:
+  struct Shared {
+    uint32_t staged[kStagedSide][kStagedWords];
+    uint16_t costs[(kSpan + 1) * kSpan][kCells * kCells + 2];
+    uint16_t coarse_costs[kCoarseSpan][2][4][kSpan];
+    unsigned best_in_row[kSpan][kTile * kTile];
+  };
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    Shared& shared = *block.template shared<Shared>();
+    const int tiles_across = divide_up(field.columns, kTile);
+    const int first_column = block.index % tiles_across * kTile;
+    const int first_row = block.index / tiles_across * kTile;
+    const int left = (first_column - 1) * kMotionCell;
+    const int top = (first_row - 1) * kMotionCell;
+    const Shift centre = coarse_search(block, shared, left, top);
+    block.each(kStagedSide * (kStagedSide / 4), [&](int i) {
+      const int word = i % (kStagedSide / 4);
+      const int row = i / (kStagedSide / 4);
+      std::memcpy(
+          &shared.staged[row][word],
+          __builtin_assume_aligned(
+              previous.full.at(left + centre.x - kReach + 4 * word, top + centre.y - kReach + row), 4),
+          4);
+    });
+    block.each((kSpan + 1) * kCells * kCells, [&](int i) {
+      // Neighbouring items share the current cell's rows, and differ in their banks.
+      const bool still = i >= kSpan * kCells * kCells;
+      const int column = i % kCells;
+      const int row = still ? i / kCells % kCells : i / (kCells * kSpan);
+      const int shift = still ? kSpan : i / kCells % kSpan;
+      const int x = left + column * kMotionCell;
+      const int y = top + row * kMotionCell;
+      unsigned costs[kSpan] = {};
+      const bool inside = x >= 0 && y >= 0 && x < field.columns * kMotionCell && y < field.rows * kMotionCell;
+      if (inside && !still) {
+        const uint32_t* staged = &shared.staged[row * kMotionCell + shift][column * kMotionCell / 4];
+        add_costs(current.full, x, y, reinterpret_cast<const uint8_t*>(staged), 4 * kStagedWords, costs);
+      } else if (inside && (centre.x != 0 || centre.y != 0)) {
+        add_costs(current.full, x, y, previous.full.at(x - kReach, y), previous.full.pitch, costs);
+      }
+      CUDAFFT_UNROLL
+      for (int k = 0; k < kSpan; ++k) shared.costs[shift * kSpan + k][row * kCells + column] = costs[k];
+    });
+    block.each(kSpan * kTile * kTile, [&](int i) {
+      const int cell = i % (kTile * kTile);
+      const int row = i / (kTile * kTile);
+      unsigned best = ~0U;
+      for (int k = row * kSpan; k < (row + 1) * kSpan; ++k) best = lesser(best, ranked(shared, cell, k));
+      shared.best_in_row[row][cell] = best;
+    });
+    block.each_unsynced(kTile * kTile, [&](int cell) {
+      const int column = first_column + cell % kTile;
+      const int row = first_row + cell / kTile;
+      if (column < field.columns && row < field.rows) {
+        field.cells[row * field.columns + column] = choose(shared, cell, centre);
+      }
+    });
+  }
+
+ private:
+  // Sums of absolute differences between the cell at (x, y) and those at `candidates` + 0 to 8.
+  static CUDAFFT_HD void add_costs(const SearchImage& image, int x, int y, const uint8_t* candidates,
+                                   int pitch, unsigned (&costs)[kSpan]) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 4
+#endif
+    for (int row = 0; row < kMotionCell; ++row) {
+      const uint8_t* own = image.at(x, y + row);
+      const uint8_t* other = candidates + row * pitch;
+      CUDAFFT_UNROLL
+      for (int k = 0; k < kSpan; ++k) costs[k] = add_differences(own, other, k, costs[k]);
+    }
+  }
+
+  // Adds |own[i] - other[shift + i]| over a cell's row. Both pointers are aligned to 4.
+  static CUDAFFT_HD unsigned add_differences(const uint8_t* own, const uint8_t* other, int shift,
+                                             unsigned sum) {
+#ifdef __CUDA_ARCH__
+    const uint32_t* words = reinterpret_cast<const uint32_t*>(other) + shift / 4;
+    CUDAFFT_UNROLL
+    for (int i = 0; i < kMotionCell / 4; ++i) {
+      const uint32_t shifted =
+          shift % 4 == 0 ? words[i] : __funnelshift_r(words[i], words[i + 1], shift % 4 * 8);
+      asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;"
+          : "+r"(sum)
+          : "r"(reinterpret_cast<const uint32_t*>(own)[i]), "r"(shifted));
+    }
+#else
+    // Unrolled, it would no longer be recognised as one instruction.
+#ifndef __CUDACC__
+#pragma GCC unroll 1
+#endif
+    for (int i = 0; i < kMotionCell; ++i) sum += std::abs(own[i] - other[shift + i]);
+#endif
+    return sum;
+  }
+
+  template <class Block>
+  CUDAFFT_HD Shift coarse_search(Block block, Shared& shared, int left, int top) const {
+    constexpr int kScale = SearchPyramid::kReduction;
+    block.each(kCoarseSpan * 2 * 4, [&](int i) {
+      const int x = left / kScale + i % 2 * kMotionCell;
+      const int y = top / kScale + i / 2 % 2 * kMotionCell;
+      const int side = i / 4 % 2;
+      const int row = i / 8;
+      unsigned costs[kSpan] = {};
+      add_costs(current.reduced, x, y, previous.reduced.at(x + (side - 1) * 2 * kReach, y + row - 2 * kReach),
+                previous.reduced.pitch, costs);
+      CUDAFFT_UNROLL
+      for (int k = 0; k < kSpan; ++k) shared.coarse_costs[row][side][i % 4][k] = costs[k];
+    });
+    const auto ranked_shift = [&](int i) {
+      const int column = i % kCoarseSpan;
+      const int side = column / kSpan;
+      unsigned cost = 0;
+      for (const auto& quarter : shared.coarse_costs[i / kCoarseSpan][side])
+        cost += quarter[column - side * 2 * kReach];
+      // Flat areas match anywhere, so a shift must be clearly better than none.
+      if (i != kCoarseSpan * kCoarseSpan / 2) cost += cost / 8 + 1;
+      return cost << 9 | i;
+    };
+    const int best = block.reduce(kCoarseSpan * kCoarseSpan, ~0U, ranked_shift, [](unsigned a, unsigned b) {
+      return lesser(a, b);
+    }) & 511;
+    return {(best % kCoarseSpan - 2 * kReach) * kScale, (best / kCoarseSpan - 2 * kReach) * kScale};
+  }
+
+  static CUDAFFT_HD const uint16_t* own_cost(const Shared& shared, int cell, int candidate) {
+    return &shared.costs[candidate][(cell / kTile + 1) * kCells + cell % kTile + 1];
+  }
+
+  static CUDAFFT_HD unsigned cost(const Shared& shared, int cell, int candidate) {
+    const uint16_t* own = own_cost(shared, cell, candidate);
+    const auto across = [](const uint16_t* middle) { return middle[-1] + 2U * middle[0] + middle[1]; };
+    return across(own - kCells) + 2 * across(own) + across(own + kCells);
+  }
+
+  // The cost, then the candidate, in one number.
+  static CUDAFFT_HD unsigned ranked(const Shared& shared, int cell, int candidate) {
+    return cost(shared, cell, candidate) << 7 | candidate;
+  }
+
+  static CUDAFFT_HD Motion choose(const Shared& shared, int cell, const Shift& centre) {
+    unsigned best = ~0U;
+    for (const auto& row : shared.best_in_row) best = lesser(best, row[cell]);
+    const int still = centre.x == 0 && centre.y == 0 ? kSpan * kSpan / 2 : kStill;
+    // Among many candidates, one always matches the noise a little better.
+    const unsigned to_beat = (best >> 7) + (best >> 7) / 40;
+    int chosen = static_cast<int>(best & 127);
+    if (cost(shared, cell, kSpan * kSpan / 2) <= to_beat) chosen = kSpan * kSpan / 2;
+    if (cost(shared, cell, still) <= to_beat) chosen = still;
+    const bool repeated = *own_cost(shared, cell, chosen) < kMotionCell * kMotionCell / 4;
+    if (chosen == kStill) return {0, 0, repeated};
+    const auto refined = [&](int place, int stride) {
+      if (repeated || place == 0 || place == kSpan - 1) return static_cast<float>(place - kReach);
+      return place - kReach +
+             fraction(cost(shared, cell, chosen - stride), cost(shared, cell, chosen),
+                      cost(shared, cell, chosen + stride));
+    };
+    return {centre.x + refined(chosen % kSpan, 1), centre.y + refined(chosen / kSpan, kSpan), repeated};
+  }
+
+  // Where the parabola through three squared costs is least. Interpolation blurs, so it fades to 0 where it
+  // would gain little.
+  static CUDAFFT_HD float fraction(float before, float middle, float after) {
+    const float least = middle * middle + 1;
+    const float curvature = before * before + after * after - 2 * least;
+    if (curvature <= 0) return 0;
+    const float limit = lesser(sqrtf(2 * least / curvature), 0.5F);  // no cost is below 0
+    const float offset = clamped((before * before - after * after) / (2 * curvature), -limit, limit);
+    const float gain = curvature * offset * offset / (2 * least);
+    return offset * clamped(gain * 200 - 1, 0.F, 1.F);
+  }
+};
+
+}  // namespace cudafft

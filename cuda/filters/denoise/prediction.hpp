@@ -1,0 +1,121 @@
+// Moves the running average of earlier frames to where the picture now is, and subtracts it from the frame.
+#pragma once
+
+#include "cuda/filters/denoise/motion.hpp"
+#include "cuda/filters/denoise/rules.hpp"
+
+namespace cudafft {
+
+struct PredictionKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 4;
+  // An item is a patch that lies in one motion cell, in subsampled chroma too.
+  static constexpr int kPatchWidth = 4;
+  static constexpr int kPatchHeight = 4;
+  static constexpr int kAcross = 32;
+
+  Plane frame;
+  Plane average;  // absent: there are no earlier frames
+  Plane difference;
+  BlockMap<float> remaining;
+  BlockMap<Prediction> predictions;
+  MotionField field;
+  int spacing_x = 1;
+  int spacing_y = 1;
+
+  // Patches reach the last block's centre, which may lie beyond the plane.
+  CUDAFFT_HD int tiles_across() const {
+    return divide_up((predictions.columns - 1) * kHistoryHop + 1, kAcross * kPatchWidth);
+  }
+  int tiles() const {
+    return tiles_across() *
+           divide_up((predictions.rows - 1) * kHistoryHop + 1, kMaxThreads / kAcross * kPatchHeight);
+  }
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    constexpr int kWidth = Block::kLanes > 1 ? 2 * kPatchWidth : kPatchWidth;
+    constexpr int kPatches = kAcross * kPatchWidth / kWidth;
+    const int left = block.index % tiles_across() * kAcross * kPatchWidth;
+    const int top = block.index / tiles_across() * (kMaxThreads / kAcross) * kPatchHeight;
+    block.each_unsynced(kPatches * (kMaxThreads / kAcross), [&](int item) {
+      const int x = left + item % kPatches * kWidth;
+      const int y = top + item / kPatches * kPatchHeight;
+      Motion motion = average.exists() ? field.at_pixel(x * spacing_x, y * spacing_y) : Motion{};
+      motion.x *= spacing_x > 1 ? 0.5F : 1;
+      motion.y *= spacing_y > 1 ? 0.5F : 1;
+      if (x % kHistoryHop == 0 && y % kHistoryHop == 0) predict_variance(x, y, motion);
+      if (x < frame.width && y < frame.height) subtract<kWidth>(x, y, motion);
+    });
+  }
+
+ private:
+  CUDAFFT_HD void predict_variance(int x, int y, const Motion& motion) const {
+    constexpr float kUnknown = 1e6F;
+    if (x / kHistoryHop >= predictions.columns || y / kHistoryHop >= predictions.rows) return;
+    const int from_x = x + static_cast<int>(motion.x);
+    const int from_y = y + static_cast<int>(motion.y);
+    predictions.near(x, y) = {average.exists() ? remaining.near(from_x, from_y) : kUnknown, motion.repeated};
+  }
+
+  // Keys' cubic with a = -3/4, which loses less detail frame after frame than Catmull and Rom's.
+  static CUDAFFT_HD void cubic_weights(float t, float (&weights)[4]) {
+    weights[0] = -0.75F * t * (1 - t) * (1 - t);
+    weights[1] = 1 + t * t * (1.25F * t - 2.25F);
+    weights[3] = -0.75F * t * t * (1 - t);
+    weights[2] = 1 - weights[0] - weights[1] - weights[3];
+  }
+
+  template <int Width>
+  CUDAFFT_HD void subtract(int x, int y, const Motion& motion) const {
+    float patch[kPatchHeight][Width] = {};
+    if (average.exists()) {
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kPatchHeight; ++row) frame.load(x, y + row, patch[row]);
+      const float whole_x = floorf(motion.x);
+      const float whole_y = floorf(motion.y);
+      const int from_x = x + static_cast<int>(whole_x);
+      const int from_y = y + static_cast<int>(whole_y);
+      if (motion.x == whole_x && motion.y == whole_y) {
+        CUDAFFT_UNROLL
+        for (int row = 0; row < kPatchHeight; ++row) {
+          float run[Width];
+          average.load_floats(from_x, from_y + row, run);
+          for (int i = 0; i < Width; ++i) patch[row][i] -= run[i];
+        }
+      } else {
+        subtract_interpolated(from_x, from_y, motion.x - whole_x, motion.y - whole_y, patch);
+      }
+    }
+    CUDAFFT_UNROLL
+    for (int row = 0; row < kPatchHeight; ++row) {
+      if (y + row < frame.height) difference.store_floats(x, y + row, patch[row]);
+    }
+  }
+
+  template <int Width>
+  CUDAFFT_HD void subtract_interpolated(int x, int y, float right, float down,
+                                        float (&patch)[kPatchHeight][Width]) const {
+    float across[4];
+    float along[4];
+    cubic_weights(right, across);
+    cubic_weights(down, along);
+    CUDAFFT_UNROLL
+    for (int source = 0; source < kPatchHeight + 3; ++source) {
+      float run[Width + 3];
+      average.load_floats(x - 1, y - 1 + source, run);
+      float moved[Width];
+      for (int i = 0; i < Width; ++i) {
+        moved[i] =
+            across[0] * run[i] + across[1] * run[i + 1] + across[2] * run[i + 2] + across[3] * run[i + 3];
+      }
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kPatchHeight; ++row) {
+        if (row > source || row + 3 < source) continue;
+        for (int i = 0; i < Width; ++i) patch[row][i] -= along[source - row] * moved[i];
+      }
+    }
+  }
+};
+
+}  // namespace cudafft
