@@ -10,6 +10,8 @@ core_sources = files(
   'image/frame.cpp',
   'image/paint.cpp',
   'passes/line_engine.cpp',
+  'passes/resample_plan.cpp',
+  'passes/resampler.cpp',
   'passes/row_stages.cpp',
   'passes/spectrum_passes.cpp',
   'runtime/device.cpp',
@@ -17,7 +19,7 @@ core_sources = files(
 )
 # Built only with CUDA: C++ that calls the toolkit, and the files that instantiate kernels for the GPU.
 core_gpu_sources = files('fft/cufft_plan.cpp', 'runtime/gpu_device.cpp')
-core_kernels = files('image/paint.cu', 'passes/spectrum_passes.cu')
+core_kernels = files('image/paint.cu', 'passes/resampler.cu', 'passes/spectrum_passes.cu')
 
 subdir('lens')
 foreach filter : ['denoise', 'linear', 'match', 'rotate', 'scale', 'undistort']

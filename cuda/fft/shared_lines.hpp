@@ -5,8 +5,8 @@
 #pragma once
 
 #include "cuda/fft/factors.hpp"
+#include "cuda/fft/line_lanes.hpp"
 #include "cuda/fft/radix.hpp"
-#include "cuda/runtime/lanes.hpp"
 
 namespace cudafft {
 
@@ -73,8 +73,8 @@ struct SharedLines {
   CUDAFFT_HD void load_columns(Block block, Load load) const {
     each_column(block, [&](auto radix, int group, int column) {
       Value v[radix] = {};
-      each_lane<true, false>(group, v,
-                             [&](int line, auto& points) { load(line, column, factors.columns, points); });
+      each_lane<Access::write>(*this, group, v,
+                               [&](int line, auto& points) { load(line, column, factors.columns, points); });
       butterfly<Direction::forward>(v, column * factors.stages[0].turn / radix, radix > 1);
       write(at(group, 0, column), factors.pitch, v);
     });
@@ -89,8 +89,8 @@ struct SharedLines {
       read(at(group, 0, column), factors.pitch, v);
       butterfly<Direction::inverse>(v, column * factors.stages[0].turn / radix, radix > 1);
       if (keep) return write(at(group, 0, column), factors.pitch, v);
-      each_lane<false, true>(group, v,
-                             [&](int line, auto& points) { store(line, column, factors.columns, points); });
+      each_lane<Access::read>(*this, group, v,
+                              [&](int line, auto& points) { store(line, column, factors.columns, points); });
     });
   }
 
@@ -125,7 +125,9 @@ struct SharedLines {
       }
       const int first_bin =
           row + (factors.bin_in(index * radix, factors.stage_count - 1) << factors.row_bits);
-      each_lane<Inverse, Forward>(group, v, [&](int line, auto& bins) {
+      each_lane<!Inverse  ? Access::read
+                : Forward ? Access::change
+                          : Access::write>(*this, group, v, [&](int line, auto& bins) {
         visit(line, first_bin, stage.butterflies << factors.row_bits, bins);
       });
       if constexpr (Inverse) {
@@ -157,22 +159,6 @@ struct SharedLines {
     if (D == Direction::inverse && twiddled) twiddle(v, turns);
     dft<D>(v);
     if (D == Direction::forward && twiddled) twiddle(v, -turns);
-  }
-
-  // Shows f one line at a time, and only lines that exist.
-  template <bool Writes, bool Reads, int R, class F>
-  CUDAFFT_HD void each_lane(int group, Value (&v)[R], F f) const {
-    for (int lane = 0; lane < kLanes && line(group) + lane < end_line; ++lane) {
-      Complex points[R] = {};
-      CUDAFFT_UNROLL
-      for (int r = 0; r < (Reads ? R : 0); ++r) points[r] = {lane_of(v[r].re, lane), lane_of(v[r].im, lane)};
-      f(line(group) + lane, points);
-      CUDAFFT_UNROLL
-      for (int r = 0; r < (Writes ? R : 0); ++r) {
-        set_lane(v[r].re, lane, points[r].re);
-        set_lane(v[r].im, lane, points[r].im);
-      }
-    }
   }
 
   template <class Block, class F>

@@ -40,6 +40,8 @@ struct Layout {
   bool has_alpha() const { return components[count - 1].role == Role::alpha; }
   // How many components are neither alpha nor padding.
   int colors() const { return lesser(count, 3); }
+  // How many are not padding.
+  int pictured() const { return has_alpha() ? count : colors(); }
   bool is_rgb() const { return components[0].role == Role::red; }
   // Code values per 8-bit level.
   double level(int component) const;

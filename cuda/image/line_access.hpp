@@ -47,6 +47,11 @@ struct Lines {
             static_cast<uint16_t>(c.max_value())};
   }
 
+  // The sizes alone, for planning.
+  static Lines rows(const ComponentLayout& layout) {
+    return rows(Component{layout, nullptr, (layout.width + 1) * layout.step});
+  }
+
   // Scratch rows are padded to whole sectors, which also gives an odd last column a partner.
   static int scratch_pitch(int width) { return round_up(width, 8); }
   static size_t scratch_size(int width, int height) {

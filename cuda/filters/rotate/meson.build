@@ -1,1 +1,1 @@
-core_sources += files('geometry.cpp')
+core_sources += files('geometry.cpp', 'rotate.cpp', 'shears.cpp')

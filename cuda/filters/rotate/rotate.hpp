@@ -17,6 +17,8 @@ struct RotateSettings {
   Edge edge = Edge::color;
   uint32_t background = 0xff000000;  // ARGB
   double oversample = 0;             // 1 to 2, or 0 for automatic
+
+  bool operator==(const RotateSettings&) const = default;
 };
 
 // The input's centre lands on the output's, whatever their sizes.

@@ -13,6 +13,8 @@ struct ScaleSettings {
   // The raised cosine runs from 1 - rolloff to 1 + rolloff of the smaller picture's Nyquist frequency.
   double rolloff = 0.25;
   Edge edge = Edge::mirror;  // or wrap
+
+  bool operator==(const ScaleSettings&) const = default;
 };
 
 class Scale {

@@ -19,6 +19,18 @@ inline void check_component(const TestFrame& frame, int component, const Picture
         tolerance(layout));
 }
 
+inline Point centroid(const Picture& picture) {
+  double mass = 0;
+  Point sum;
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x) {
+      mass += picture(x, y);
+      sum = {sum.x + x * picture(x, y), sum.y + y * picture(x, y)};
+    }
+  }
+  return {sum.x / mass, sum.y / mass};
+}
+
 // Runs `body` on the fused kernel, again as on a card with little shared memory, and through the library.
 template <class F>
 void on_every_engine(Device& device, F body) {

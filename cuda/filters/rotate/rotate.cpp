@@ -1,0 +1,169 @@
+#include "cuda/filters/rotate/rotate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "cuda/filters/rotate/shears.hpp"
+#include "cuda/passes/resampler.hpp"
+#include "cuda/runtime/error.hpp"
+
+namespace cudafft {
+namespace {
+
+constexpr double kMaxShift = 1e6;
+constexpr double kMaxPixelAspect = 16;
+
+Affine to_frame(const ComponentLayout& c) {
+  return {static_cast<double>(c.x.spacing), 0, c.x.first, 0, static_cast<double>(c.y.spacing), c.y.first};
+}
+
+// How far inside the frame's edge the outermost samples lie.
+double inset(const Siting& siting, int samples, int size) {
+  return std::min(siting.to_frame(0) + 0.5, size - 0.5 - siting.to_frame(samples - 1));
+}
+
+void check(const Layout& in, const RotateSettings& settings) {
+  if (!std::isfinite(settings.angle)) throw Error(Error::Kind::settings, "the angle is not a finite number");
+  for (const double shift : {settings.shift_x, settings.shift_y}) {
+    if (std::isnan(shift) || std::abs(shift) > kMaxShift) {
+      throw Error(Error::Kind::settings, "a shift of ", shift, " pixels is beyond the limit of ", kMaxShift);
+    }
+  }
+  if (std::max(in.pixel_aspect, 1 / in.pixel_aspect) > kMaxPixelAspect) {
+    throw Error(Error::Kind::settings, "a pixel aspect ratio of ", in.pixel_aspect,
+                " is beyond the limit of ", kMaxPixelAspect, " to 1");
+  }
+}
+
+}  // namespace
+
+class Rotate::Plan {
+ public:
+  Plan(Device& device, const Layout& in, const Layout& out, const RotateSettings& settings)
+      : in_(in), out_(out), resampler_(device, out) {
+    check(in, settings);
+    for (int i = 0; i < in.pictured(); ++i)
+      parts_.push_back({Buffer<float>(device, scratch_for_any_angle(i, settings))});
+  }
+
+  void configure(const RotateSettings& settings) {
+    if (settings == settings_) return;
+    check(in_, settings);
+    settings_.reset();
+    for (int i = 0; i < in_.pictured(); ++i) {
+      Part& part = parts_[i];
+      part.copy = as_reordering(source_of(i, settings), in_.components[i], out_.components[i], settings.edge);
+      resampler_.set_route(i, part.copy ? std::vector<ResampleStep>{} : plan_passes(i, settings));
+    }
+    settings_ = settings;
+  }
+
+  void run(const Frame& in, const Frame& out, uint32_t background) {
+    Painter painter;
+    for (int i = 0; const Part& part : parts_) {
+      if (part.copy) {
+        painter.copy(out.component(i), in.component(i), *part.copy, out_.code_value(i, background));
+      } else {
+        resampler_.bind(i, part.turn.view(Lines::rows(in.component(i))), Lines::rows(out.component(i)));
+      }
+      ++i;
+    }
+    painter.launch(resampler_.device());
+    resampler_.run(in);
+    if (!in_.has_alpha()) carry_fourth_component(resampler_.device(), in, out);
+  }
+
+ private:
+  struct Part {
+    Buffer<float> scratch;
+    std::optional<Reordering> copy{};
+    QuarterTurn turn{};
+  };
+
+  // From a sample of the output to a position in the input frame.
+  Affine frame_source_of(int i, const RotateSettings& settings) const {
+    return source_of_rotation(in_, out_, settings).after(to_frame(out_.components[i]));
+  }
+
+  Affine source_of(int i, const RotateSettings& settings) const {
+    return to_frame(in_.components[i]).inverse().after(frame_source_of(i, settings));
+  }
+
+  Shears shears_of(int i, const RotateSettings& settings) const {
+    return decompose(source_of(i, settings), in_.components[i], out_.components[i], settings);
+  }
+
+  // So that a moving angle never allocates. The spare tenth covers the angles between those tried.
+  size_t scratch_for_any_angle(int i, RotateSettings settings) const {
+    settings.shift_x = settings.shift_y = 0;
+    size_t most = 0;
+    for (int degrees = 0; degrees <= 90; ++degrees) {
+      settings.angle = degrees * std::numbers::pi / 180;
+      Shears shears = shears_of(i, settings);
+      shears.window.width += 2;
+      shears.window.height += 2;
+      most = std::max(most, shears.scratch_size());
+    }
+    return most + most / 10;
+  }
+
+  std::vector<ResampleStep> plan_passes(int i, const RotateSettings& settings) {
+    const Shears shears = shears_of(i, settings);
+    Part& part = parts_[i];
+    part.turn = shears.turn;
+    part.scratch.reserve(shears.scratch_size());
+    const Lines first = Lines::rows(part.scratch.data(), shears.window.width, shears.window.height);
+    const Lines second = Lines::rows(part.scratch.data(), shears.window.width, shears.out_height);
+    const Lines source = Lines::rows(in_.components[i]);
+    std::vector<ResampleStep> steps = {
+        plan_shear(shears.turn.transposed ? source.transposed() : source, first, shears.first, shears.across,
+                   settings.edge),
+        plan_shear(first.transposed(), second.transposed(), shears.second, shears.down, Edge::mirror),
+        plan_shear(second, Lines::rows(out_.components[i]), shears.third, {}, Edge::mirror)};
+    steps.front().op.first_line = shears.window.y;
+    if (settings.edge == Edge::color) steps.back().op.backdrop = backdrop_of(i, settings);
+    return steps;
+  }
+
+  Backdrop backdrop_of(int i, const RotateSettings& settings) const {
+    // The edge is one sample wide. Chroma's lies as far out as keeps an unturned frame free of background.
+    const ComponentLayout& c = out_.components[i];
+    const double width = std::max(c.x.spacing, c.y.spacing);
+    const double beyond =
+        width - std::min(inset(c.x, c.width, out_.width), inset(c.y, c.height, out_.height));
+    const auto band = [&](double per_x, double per_y, double origin, int size) {
+      const auto in_widths = [&](double pixels) { return static_cast<float>(pixels / width); };
+      return Backdrop::Band{in_widths(per_x), in_widths(per_y), in_widths(origin - (size - 1) / 2.0),
+                            in_widths(size / 2.0 + beyond)};
+    };
+    double value = out_.code_value(i, settings.background);
+    if (out_.has_alpha() && c.role != Role::alpha)
+      value *= out_.code_value(3, settings.background) + kLeastAlpha;
+    const Affine source = frame_source_of(i, settings);
+    return {true,
+            static_cast<float>(value),
+            {band(source.xx, source.xy, source.x0, in_.width),
+             band(source.yx, source.yy, source.y0, in_.height)}};
+  }
+
+  Layout in_;
+  Layout out_;
+  Resampler resampler_;
+  std::vector<Part> parts_;
+  std::optional<RotateSettings> settings_;
+};
+
+Rotate::Rotate(Device& device, const Layout& in, const Layout& out, const RotateSettings& settings)
+    : plan_(std::make_unique<Plan>(device, in, out, settings)) {
+  plan_->configure(settings);
+}
+
+Rotate::~Rotate() = default;
+
+void Rotate::run(const Frame& in, const Frame& out, const RotateSettings& settings) {
+  plan_->configure(settings);
+  plan_->run(in, out, settings.background);
+}
+
+}  // namespace cudafft

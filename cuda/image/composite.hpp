@@ -1,0 +1,86 @@
+// What happens to resampled values on their way into a frame: the background, and the division by alpha.
+#pragma once
+
+#include "cuda/image/line_access.hpp"
+
+namespace cudafft {
+
+CUDAFFT_HD float saturated(float value) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(value);
+#else
+  return clamped(value, 0.F, 1.F);
+#endif
+}
+
+// Where the source picture lies in the output: between two pairs of parallel edges, each a sample wide.
+struct Backdrop {
+  struct Band {
+    float per_sample;
+    float per_line;
+    float origin;  // of the signed distance from the band's middle
+    float reach;   // the distance at which nothing of the picture is left
+
+    CUDAFFT_HD float on_line(int line) const { return origin + per_line * static_cast<float>(line); }
+    CUDAFFT_HD float covers(float start, float sample) const {
+      return saturated(reach - std::fabs(start + per_sample * sample));
+    }
+  };
+
+  bool shown = false;
+  float value = 0;
+  Band bands[2] = {};
+
+  template <int R>
+  CUDAFFT_HD void blend(int line, int first, int stride, Complex (&v)[R]) const {
+    const float starts[2][2] = {{bands[0].on_line(line), bands[1].on_line(line)},
+                                {bands[0].on_line(line + 1), bands[1].on_line(line + 1)}};
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const float sample = static_cast<float>(first) + r * static_cast<float>(stride);
+      const auto over = [&](float picture, const float (&start)[2]) {
+        return value +
+               (picture - value) * (bands[0].covers(start[0], sample) * bands[1].covers(start[1], sample));
+      };
+      v[r] = {over(v[r].re, starts[0]), over(v[r].im, starts[1])};
+    }
+  }
+};
+
+// Resampled alpha, unrounded and unclipped: alpha's pass keeps it, and the colours' passes divide by it.
+struct AlphaPlane {
+  enum class Use : uint8_t { none, keep, divide };
+
+  Use use = Use::none;
+  int samples = 0;
+  Complex* data = nullptr;  // a row for each pair of lines
+
+  template <int R>
+  CUDAFFT_HD void apply(int pair, int first, int stride, Complex (&v)[R]) const {
+    Complex* row = data + static_cast<size_t>(pair) * samples;
+    const auto inverse = [](float alpha) {
+      return fast_inverse(greater(alpha + kLeastAlpha, kLeastAlpha / 2));
+    };
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const int i = first + r * stride;
+      if (i >= samples) continue;
+      if (use == Use::keep) {
+        row[i] = v[r];
+      } else {
+        v[r] = {v[r].re * inverse(row[i].re), v[r].im * inverse(row[i].im)};
+      }
+    }
+  }
+
+ private:
+  static CUDAFFT_HD float fast_inverse(float value) {
+#ifdef __CUDA_ARCH__
+    return __fdividef(1, value);
+#else
+    return 1 / value;
+#endif
+  }
+};
+
+}  // namespace cudafft

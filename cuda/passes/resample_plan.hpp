@@ -1,0 +1,39 @@
+// Chooses the lengths and margins with which ResampleLines does one pass.
+#pragma once
+
+#include "cuda/passes/line_engine.hpp"
+#include "cuda/passes/resample_lines.hpp"
+
+namespace cudafft {
+
+// Output sample i of line l is the input line at step * i + slope * l + offset.
+struct LineMap {
+  double step = 1;
+  double slope = 0;
+  double offset = 0;
+};
+
+// A raised cosine from 1 - rolloff to 1 + rolloff of `band`, a share of the input's Nyquist frequency.
+struct Taper {
+  double band = 1;
+  double rolloff = 0;
+};
+
+// Its source and sink hold sizes alone until the caller points them at pixels.
+struct ResampleStep {
+  LineShape shape;
+  ResampleLines op;
+};
+
+// Samples that a shear reads beyond the positions it is asked for.
+inline constexpr int kShearMargin = kFadeSamples + 10;
+
+// For scaling: the input is the endless line that `edge` makes of it.
+ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
+                         Edge edge);
+
+// For shearing: the input is that line too, but fades out beyond the margin.
+ResampleStep plan_shear(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
+                        Edge edge);
+
+}  // namespace cudafft
