@@ -105,7 +105,7 @@ struct LineSource {
       for (int r = 0; r < R; ++r)
         v[r] = {static_cast<float>(sample(re, index[r])), static_cast<float>(sample(im, index[r]))};
     };
-    if (from.is_paired()) {
+    if (from.is_paired() && line_im < from.lines) {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) v[r] = from.at<Complex>(re, index[r]);
     } else if (from.type == Lines::Type::real) {

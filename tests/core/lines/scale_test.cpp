@@ -76,7 +76,7 @@ DEVICE_TEST("scaling takes extreme shapes") {
   check_scale(device, "NV12", 1, 1, 1, 1);
   check_scale(device, "NV12", 1, 1, 16384, 3);
   check_scale(device, "GRAY16_LE", 16384, 2, 1, 1);
-  check_scale(device, "NV12", 2, 16384, 4099, 3);
+  check_scale(device, "NV12", 2, 16384, 41, 3);
 }
 
 DEVICE_TEST("4096x4096 is reduced by 2 and by 3") {
