@@ -23,10 +23,13 @@ plugin_sources = files(
   'base/runner.cpp',
   'base/transform.cpp',
 )
+if with_cuda
+  plugin_sources += files('base/gpu_backend.cpp', 'base/stock.cpp')
+endif
 if gstreamer_cuda.found()
-  plugin_sources += files('base/gpu_backend.cpp', 'base/shared_backend.cpp', 'base/shared_context.cpp')
+  plugin_sources += files('base/default_strides.cpp', 'base/shared_backend.cpp', 'base/shared_context.cpp')
 elif with_cuda
-  plugin_sources += files('base/gpu_backend.cpp', 'base/primary_backend.cpp')
+  plugin_sources += files('base/primary_backend.cpp')
 endif
 plugin_dependencies = [core, gstreamer]
 subdir('elements')

@@ -8,7 +8,7 @@ Ref<GstBufferPool> Backend::make_pool(GstCaps* caps, const PoolOffer& offer) {
   if (offer.pool && configure_pool(offer.pool.get(), caps, offer, offer.allocator.get())) {
     return own(GST_BUFFER_POOL(gst_object_ref(offer.pool.get())));
   }
-  // Cleared, so that the padding of rows holds nothing of the process's.
+  // On whole cache lines; and cleared, so that the padding of rows holds nothing of the process's.
   const Ref<GstAllocator> allocator = make_allocator([align = offer.params.align | 63](size_t bytes) {
     GstAllocationParams params{};
     params.flags = GST_MEMORY_FLAG_ZERO_PADDED;

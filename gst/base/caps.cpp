@@ -144,17 +144,22 @@ Ref<GstCaps> choose_output_caps(const GstCaps* in, const GstCaps* options, Size 
   const Ref<GstCaps> ideal = in_memory(in, cuda);
   gst_caps_set_simple(ideal.get(), "width", G_TYPE_INT, wanted.width, "height", G_TYPE_INT, wanted.height,
                       nullptr);
-  Ref<GstCaps> chosen(gst_caps_intersect_full(candidates.get(), ideal.get(), GST_CAPS_INTERSECT_FIRST));
-  chosen.reset(gst_caps_copy_nth(gst_caps_is_empty(chosen.get()) ? candidates.get() : chosen.get(), 0));
+  // Pixels of unstated shape are square.
+  const bool aspect_unsaid = !gst_structure_has_field(gst_caps_get_structure(in, 0), kAspect);
+  const Ref<GstCaps> square(gst_caps_copy(ideal.get()));
+  if (aspect_unsaid && reshape_pixels)
+    gst_caps_set_simple(square.get(), kAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
+  Ref<GstCaps> chosen(gst_caps_can_intersect(candidates.get(), square.get())
+                          ? gst_caps_intersect_full(candidates.get(), ideal.get(), GST_CAPS_INTERSECT_FIRST)
+                          : gst_caps_ref(candidates.get()));
+  chosen.reset(gst_caps_copy_nth(chosen.get(), 0));
 
   GstStructure* out = gst_caps_get_structure(chosen.get(), 0);
-  const bool aspect_unsaid = !gst_structure_has_field(out, kAspect);
-  if (!reshape_pixels) {
-    if (aspect_unsaid) gst_structure_set(out, kAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
-    gst_structure_fixate_field_nearest_fraction(out, kAspect, info.par_n, info.par_d);
-  }
+  const bool leave_unsaid = !reshape_pixels && !gst_structure_has_field(out, kAspect);
+  if (leave_unsaid) gst_structure_set(out, kAspect, GST_TYPE_FRACTION, 1, 1, nullptr);
+  if (!reshape_pixels) gst_structure_fixate_field_nearest_fraction(out, kAspect, info.par_n, info.par_d);
   fixate_size(out, info);
-  if (!reshape_pixels && aspect_unsaid) gst_structure_remove_field(out, kAspect);
+  if (leave_unsaid) gst_structure_remove_field(out, kAspect);
   if (nearest(out, "width", 0) != info.width || nearest(out, "height", 0) != info.height)
     state_colour(out, info);
   return own(gst_caps_fixate(chosen.release()));

@@ -15,16 +15,25 @@ void Element::post(Ref<GstStructure> message) const {
 
 void Element::set_property(const Property& property, const GValue* value) {
   const std::lock_guard lock(mutex_);
-  property.set(latest_settings(), value);
-  set_since_.insert(property.spec->name);
+  property.set(edited_settings(), value);
+  uncommitted_.insert(property.spec->name);
 }
 
 void Element::get_property(const Property& property, GValue* value) {
   const std::lock_guard lock(mutex_);
-  property.get(latest_settings(), value);
+  property.get(edited_settings(), value);
+}
+
+void Element::commit() {
+  const std::lock_guard lock(mutex_);
+  if (uncommitted_.empty()) return;
+  commit_settings();
+  set_since_.merge(uncommitted_);
+  uncommitted_.clear();
 }
 
 void Element::mark_all_set(const PropertyList& properties) {
+  commit();
   const std::lock_guard lock(mutex_);
   for (const Property& property : properties) set_since_.insert(property.spec->name);
 }

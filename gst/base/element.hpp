@@ -85,12 +85,13 @@ class Element {
   // Sees each custom event, in either direction. Runs on any thread, with no context: it may set properties.
   virtual void handle_event(GstEvent* /*event*/) {}
 
+  GstElement* gst_element() const { return owner_; }
+
  protected:
   void warn(const std::string& text) const;
   void post(Ref<GstStructure> message) const;
   // During `update`: whether the property was set since the last one, even to the value that it had.
   bool was_set(std::string_view property) const { return set_now_.contains(property); }
-  GstElement* gst_element() const { return owner_; }
 
  private:
   friend class Transform;
@@ -99,15 +100,20 @@ class Element {
 
   void set_property(const Property& property, const GValue* value);
   void get_property(const Property& property, GValue* value);
+  // Lets frames see what has been set. It ends each g_object_set, so that no frame sees half of one.
+  void commit();
   void mark_all_set(const PropertyList& properties);
   // Copies the settings for the hooks and calls `update`, if any property was set.
   void refresh(const PropertyList& properties);
 
+  virtual void* edited_settings() = 0;
   virtual void* latest_settings() = 0;
+  virtual void commit_settings() = 0;
   virtual void copy_settings() = 0;
 
   GstElement* owner_ = nullptr;
-  mutable std::mutex mutex_;  // guards the latest settings and `set_since_`
+  mutable std::mutex mutex_;  // guards the edited and the latest settings, and the first two sets
+  std::set<std::string_view> uncommitted_;
   std::set<std::string_view> set_since_;
   std::set<std::string_view> set_now_;
 };
@@ -132,13 +138,16 @@ class ElementWith : public Element {
   template <class T, class Owner>
   void publish(T Owner::* field, const std::type_identity_t<T>& value) {
     const std::lock_guard lock(mutex_);
-    latest_.*field = current_.*field = value;
+    edited_.*field = latest_.*field = current_.*field = value;
   }
 
  private:
+  void* edited_settings() final { return &edited_; }
   void* latest_settings() final { return &latest_; }
+  void commit_settings() final { latest_ = edited_; }
   void copy_settings() final { current_ = latest_; }
 
+  Settings edited_{};
   Settings latest_{};
   Settings current_{};
 };

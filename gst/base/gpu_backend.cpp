@@ -1,8 +1,7 @@
 #include "gst/base/gpu_backend.hpp"
 
-#include <cstring>
-
 #include "cuda/runtime/error.hpp"
+#include "gst/base/stock.hpp"
 
 namespace cudafft {
 
@@ -42,35 +41,14 @@ GpuBackend::~GpuBackend() {
 
 Ref<GstBufferPool> GpuBackend::make_pool(GstCaps* caps, const PoolOffer& offer) {
   // Pinned memory crosses the bus at more than twice the speed, so it is worth more than downstream's pool.
-  const Ref<GstAllocator> allocator = make_allocator([context = context_](size_t bytes) {
-    Allocation* pinned = allocate(context, bytes, true);
-    if (pinned == nullptr) return gst_allocator_alloc(nullptr, bytes, nullptr);
-    return gst_memory_new_wrapped(GstMemoryFlags{}, pinned->data, bytes, 0, bytes, pinned,
-                                  Allocation::destroy);
-  });
+  const Ref<GstAllocator> allocator =
+      make_allocator([stock = std::make_shared<Stock>(context_, true)](size_t bytes) {
+        Stock::Block* pinned = stock->take(bytes);
+        if (pinned == nullptr) return gst_allocator_alloc(nullptr, bytes, nullptr);
+        return gst_memory_new_wrapped(GstMemoryFlags{}, pinned->data, bytes, 0, bytes, pinned,
+                                      Stock::Block::give_back);
+      });
   return make_video_pool(caps, offer, allocator.get());
-}
-
-GpuBackend::Allocation* GpuBackend::allocate(const std::shared_ptr<const Context>& context, size_t bytes,
-                                             bool pinned) {
-  const Current current(*context);
-  void* data = nullptr;
-  if ((pinned ? cudaMallocHost(&data, bytes) : cudaMalloc(&data, bytes)) != cudaSuccess) {
-    cudaGetLastError();
-    return nullptr;
-  }
-  if (pinned) {
-    std::memset(data, 0, bytes);
-  } else {
-    cudaMemset(data, 0, bytes);
-    cudaStreamSynchronize(nullptr);
-  }
-  return new Allocation{context, data, pinned};
-}
-
-GpuBackend::Allocation::~Allocation() {
-  const Current current(*context);
-  pinned ? cudaFreeHost(data) : cudaFree(data);
 }
 
 }  // namespace cudafft

@@ -17,17 +17,6 @@ class GpuBackend : public Backend {
 
  protected:
   GpuDevice& gpu() const { return static_cast<GpuDevice&>(device()); }
-  // Memory that keeps the context alive, however long a buffer outlives the element.
-  struct Allocation {
-    ~Allocation();
-    static void destroy(gpointer self) { delete static_cast<Allocation*>(self); }
-
-    std::shared_ptr<const Context> context;
-    void* data = nullptr;
-    bool pinned = false;
-  };
-  // Cleared memory; null if there is none to be had.
-  static Allocation* allocate(const std::shared_ptr<const Context>& context, size_t bytes, bool pinned);
 };
 
 // Throws unless the machine has a GPU with this number.

@@ -21,9 +21,11 @@ Frame Planes::view(const Layout& layout) const {
   for (int i = 0; i < layout.count; ++i) {
     const bool is_padding = layout.components[i].role == Role::padding;
     const Plane& plane = planes[is_padding ? 0 : format->plane[i]];
-    // The four bytes' offsets add up to 6.
+    // The four bytes' offsets add up to 6. For the second chroma of P010 and P016, GStreamer says 1 and
+    // means 2.
     const guint* offsets = format->poffset;
-    frame.data[i] = plane.data + (is_padding ? 6 - offsets[0] - offsets[1] - offsets[2] : offsets[i]);
+    const int offset = is_padding ? 6 - offsets[0] - offsets[1] - offsets[2] : offsets[i];
+    frame.data[i] = plane.data + round_up(offset, sample_bytes(format));
     frame.pitch[i] = plane.pitch;
   }
   return frame;

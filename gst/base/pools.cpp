@@ -55,11 +55,10 @@ Ref<GstAllocator> make_allocator(Allocate allocate) {
 bool configure_pool(GstBufferPool* pool, GstCaps* caps, const PoolOffer& offer, GstAllocator* allocator,
                     const std::function<void(GstStructure*)>& adjust) {
   const Format format(caps);
-  GstAllocationParams params = offer.params;
-  params.align |= 63;  // whole cache lines, for the CPU's vector loads
+
   GstStructure* config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps, format.info.size, offer.min_buffers, offer.max_buffers);
-  gst_buffer_pool_config_set_allocator(config, allocator, &params);
+  gst_buffer_pool_config_set_allocator(config, allocator, &offer.params);
   if (offer.takes_video_meta || format.in_cuda_memory) {
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   }

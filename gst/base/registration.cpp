@@ -51,6 +51,11 @@ void init_transform_class(GstBaseTransformClass* base) {
     return TRUE;
   };
   base->query = query;
+  base->accept_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps) -> gboolean {
+    if (inherited->accept_caps(self, direction, caps)) return TRUE;
+    if (direction == GST_PAD_SINK) transform(self).explain_refusal(caps);
+    return FALSE;
+  };
   base->transform_caps = [](GstBaseTransform* self, GstPadDirection, GstCaps* caps, GstCaps* filter) {
     return transform(self).transform_caps(caps, filter).release();
   };
@@ -92,6 +97,10 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   };
   object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec*) {
     transform(self).get_option(option_table[id - 1], value);
+  };
+  object->dispatch_properties_changed = [](GObject* self, guint count, GParamSpec** specs) {
+    transform(self).commit_properties();
+    G_OBJECT_CLASS(inherited)->dispatch_properties_changed(self, count, specs);
   };
   object->finalize = [](GObject* self) {
     delete &transform(self);

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "cuda/runtime/error.hpp"
+#include "gst/base/debug.hpp"
 
 namespace cudafft {
 namespace {
@@ -77,6 +78,11 @@ Runner::~Runner() {
 }
 
 void Runner::drop_plan() noexcept {
+  const Device::Usage& usage = backend_->device().usage;
+  if (plan_) {
+    GST_INFO_OBJECT(element_.gst_element(), "the plan held %zu bytes; so far %zu allocations, %zu launches, %zu bytes copied",
+                    usage.live_bytes, usage.allocations, usage.launches, usage.copied_bytes);
+  }
   element_.release();
   plan_.reset();
 }
@@ -85,7 +91,9 @@ void Runner::plan(const Layout& in, const Layout& out) {
   if (plan_ && plan_->in == in && plan_->out == out) return;
   drop_plan();
   Device& device = backend_->device();
+  const gint64 began = g_get_monotonic_time();
   element_.plan(device, in, out);
+  GST_INFO_OBJECT(element_.gst_element(), "planned for the %s in %.2f ms", device.is_gpu() ? "GPU" : "CPU", (g_get_monotonic_time() - began) / 1e3);
   plan_ = std::make_unique<Plan>(Plan{in, out, Staging(device), Staging(device)});
 }
 

@@ -1,7 +1,6 @@
 // The GPU in GStreamer's own CUDA context, for frames in system memory or CUDA memory.
-#include <algorithm>
-
 #include "cuda/runtime/error.hpp"
+#include "gst/base/default_strides.hpp"
 #include "gst/base/gpu_backend.hpp"
 #include "gst/base/shared_context.hpp"
 
@@ -14,16 +13,12 @@ GstCudaMemory* cuda_memory(GstBuffer* buffer) {
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
 }
 
-// Not every version of GStreamer's own pool can lay these out.
+// Not every version of GStreamer's own pool lays these out, or does so at odd heights.
 bool needs_own_pool(GstVideoFormat format) {
   return format == GST_VIDEO_FORMAT_GRAY8 || format == GST_VIDEO_FORMAT_GRAY16_LE ||
-         format == GST_VIDEO_FORMAT_NV16 || format == GST_VIDEO_FORMAT_xRGB ||
-         format == GST_VIDEO_FORMAT_xBGR;
+         format == GST_VIDEO_FORMAT_NV16 || format == GST_VIDEO_FORMAT_NV21 ||
+         format == GST_VIDEO_FORMAT_xRGB || format == GST_VIDEO_FORMAT_xBGR;
 }
-
-using SharedStream = std::shared_ptr<GstCudaStream>;
-
-SharedStream share(GstCudaStream* stream) { return {gst_cuda_stream_ref(stream), gst_cuda_stream_unref}; }
 
 class SharedBackend final : public GpuBackend {
  public:
@@ -66,7 +61,8 @@ class SharedBackend final : public GpuBackend {
       gst_buffer_pool_config_set_cuda_stream(config, preferred_.get());
     };
     if (offer.needs_default_strides(format) || needs_own_pool(GST_VIDEO_INFO_FORMAT(&format.info))) {
-      return make_video_pool(caps, offer, default_stride_allocator(format.info).get(), set_stream);
+      return make_video_pool(caps, offer, default_stride_allocator(preferred_.get(), format.info).get(),
+                             set_stream);
     }
     GstBufferPool* offered = offer.pool.get();
     if (GST_IS_CUDA_BUFFER_POOL(offered) && GST_CUDA_BUFFER_POOL(offered)->context == handle_ &&
@@ -125,25 +121,6 @@ class SharedBackend final : public GpuBackend {
 
   void order(GstCudaStream* first, GstCudaStream* second) {
     gpu().order(gst_cuda_stream_get_handle(first), gst_cuda_stream_get_handle(second));
-  }
-
-  // CUDA memory that reads, through the host too, exactly as system memory of the same caps does.
-  Ref<GstAllocator> default_stride_allocator(const GstVideoInfo& info) const {
-    return make_allocator([context = context_, handle = handle_, stream = preferred_,
-                           info](size_t) -> GstMemory* {
-      // GStreamer moves CUDA memory to the host as rows of one pitch, so it is shown rows that cover every
-      // byte.
-      GstVideoInfo rows;
-      gst_video_info_set_format(&rows, GST_VIDEO_FORMAT_RGBA, info.stride[0] / 4,
-                                (info.size - 1) / info.stride[0] + 1);
-      Allocation* allocation = allocate(context, rows.size, false);
-      if (allocation == nullptr) return nullptr;
-      GstMemory* memory = gst_cuda_allocator_alloc_wrapped(nullptr, handle, stream.get(), &rows,
-                                                           reinterpret_cast<CUdeviceptr>(allocation->data),
-                                                           allocation, Allocation::destroy);
-      GST_CUDA_MEMORY_CAST(memory)->info = info;
-      return memory;
-    });
   }
 
   GstCudaContext* handle_;

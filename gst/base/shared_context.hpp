@@ -7,6 +7,12 @@
 
 namespace cudafft {
 
+using SharedStream = std::shared_ptr<GstCudaStream>;
+
+inline SharedStream share(GstCudaStream* stream) {
+  return {gst_cuda_stream_ref(stream), gst_cuda_stream_unref};
+}
+
 class SharedContext final : public Context {
  public:
   explicit SharedContext(GstCudaContext* handle) : handle_(GST_CUDA_CONTEXT(gst_object_ref(handle))) {}

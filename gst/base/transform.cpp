@@ -4,6 +4,7 @@
 
 #include "cuda/runtime/error.hpp"
 #include "gst/base/caps.hpp"
+#include "gst/base/debug.hpp"
 #include "gst/base/metas.hpp"
 
 namespace cudafft {
@@ -40,6 +41,12 @@ void ahead_of_time(GstElement* element, const Step& step) {
   } catch (const std::exception& error) {
     GST_INFO_OBJECT(element, "left for the first frame: %s", error.what());
   }
+}
+
+void refuse_oversized(const char* which, Size size) {
+  if (std::max(size.width, size.height) <= kMaxFrameSide) return;
+  throw Error(Error::Kind::settings, "the ", which, " would be ", size.width, "x", size.height,
+              ", and a side may be ", kMaxFrameSide, " at most");
 }
 
 bool is_custom(GstEvent* event) { return GST_EVENT_TYPE(event) >= GST_EVENT_CUSTOM_UPSTREAM; }
@@ -121,6 +128,15 @@ bool Transform::share_context(GstQuery* query) {
   return runner_ && runner_->backend().share_context(element(), query);
 }
 
+void Transform::explain_refusal(const GstCaps* caps) {
+  Size size;
+  if (gst_caps_is_fixed(caps)) {
+    gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
+                      &size.height, nullptr);
+  }
+  reporting(element(), [&] { refuse_oversized("input", size); });
+}
+
 Ref<GstCaps> Transform::transform_caps(GstCaps* caps, GstCaps* filter) {
   std::unique_lock lock(mutex_);
   const bool offer_cuda_memory = runner_
@@ -138,10 +154,7 @@ Transform::Wish Transform::wish(const Layout& in) {
   element_->refresh(type_.properties);
   const Sizing sizing = element_->sizing();
   const Size size = sizing == Sizing::computed ? element_->output_size(in) : Size{in.width, in.height};
-  if (std::max(size.width, size.height) > kMaxFrameSide) {
-    throw Error(Error::Kind::settings, "the output would be ", size.width, "x", size.height,
-                ", and a side may be ", kMaxFrameSide, " at most");
-  }
+  refuse_oversized("output", size);
   return {sizing, size};
 }
 

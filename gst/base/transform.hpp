@@ -35,10 +35,14 @@ class Transform {
   }
   void get_property(guint index, GValue* value) { element_->get_property(type_.properties[index], value); }
 
+  void commit_properties() { element_->commit(); }
+
   bool start();
   void stop();
 
   bool share_context(GstQuery* query);
+  // The pad template refuses frames that are too large, but does not say why.
+  void explain_refusal(const GstCaps* caps);
   Ref<GstCaps> transform_caps(GstCaps* caps, GstCaps* filter);
   Ref<GstCaps> fixate_caps(GstCaps* in, GstCaps* options);
   bool set_caps(GstCaps* in, GstCaps* out);
