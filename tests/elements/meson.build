@@ -1,4 +1,11 @@
-element_test_sources = files('harness.cpp', 'video.cpp')
+element_test_sources = files('harness.cpp', 'subjects.cpp', 'video.cpp',
+  'frames_test.cpp', 'metas_test.cpp', 'rotate_test.cpp', 'scale_test.cpp', 'stress_test.cpp')
+if with_cuda
+  element_test_sources += files('gpu_test.cpp')
+endif
+if gstreamer_cuda.found()
+  element_test_sources += files('cuda_memory_test.cpp')
+endif
 
 element_test_sources += files('denoise_test.cpp', '../reference/wiener.cpp')
 

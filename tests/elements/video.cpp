@@ -33,7 +33,9 @@ class MappedComponent {
  private:
   int shift() const { return frame_.info.finfo->shift[component_]; }
   uint8_t* address(int x, int y) const {
-    return GST_VIDEO_FRAME_COMP_DATA(&frame_, component_) +
+    // GStreamer's table puts V one byte after U in P010 and P016, where it lies two after.
+    const bool is_misplaced = max_value() > 255 && GST_VIDEO_FRAME_COMP_POFFSET(&frame_, component_) == 1;
+    return GST_VIDEO_FRAME_COMP_DATA(&frame_, component_) + is_misplaced +
            y * GST_VIDEO_FRAME_COMP_STRIDE(&frame_, component_) +
            x * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame_, component_);
   }

@@ -1,0 +1,293 @@
+// Frames in CUDA memory: contexts, streams and pools.
+#include <cuda_runtime_api.h>
+#include <gst/cuda/gstcuda.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "tests/elements/subjects.hpp"
+
+namespace cudafft::test {
+namespace {
+
+constexpr int kWidth = 70;
+constexpr int kHeight = 46;
+
+// A context, and a stream in it, as an application or a decoder has them.
+class Producer {
+ public:
+  Producer() {
+    REQUIRE(gst_cuda_load_library());
+    gst_cuda_memory_init_once();
+    context.reset(gst_cuda_context_new(0));
+    stream.reset(gst_cuda_stream_new(context.get()));
+  }
+
+  void give_context(GstElement* element) const {
+    gst_element_set_context(element, own(gst_context_new_cuda_context(context.get())).get());
+  }
+
+  Video upload(const Video& frame, bool with_stream = true) const {
+    const Ref<GstCaps> caps(
+        gst_caps_from_string(in_cuda_memory(own(gst_caps_to_string(frame.caps.get())).get()).c_str()));
+    GstMemory* memory =
+        gst_cuda_allocator_alloc(nullptr, context.get(), with_stream ? stream.get() : nullptr, &frame.info);
+    GstVideoInfo& info = GST_CUDA_MEMORY_CAST(memory)->info;
+    Video copy(own(gst_buffer_new()), caps.get());
+    gst_buffer_append_memory(copy.buffer.get(), memory);
+    gst_buffer_add_video_meta_full(copy.buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, info.finfo->format,
+                                   info.width, info.height, info.finfo->n_planes, info.offset, info.stride);
+    for (int i = 0; i < frame.components(); ++i) copy.write(i, frame.read(i));
+    return copy;
+  }
+
+  // Queues `work` on a stream behind a pause, so that whoever does not wait for that stream comes first.
+  void after_a_pause(cudaStream_t on, const std::function<void()>& work) const {
+    gst_cuda_context_push(context.get());
+    cudaLaunchHostFunc(
+        on, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(30)); }, nullptr);
+    work();
+    gst_cuda_context_pop(nullptr);
+  }
+
+  Ref<GstCudaContext> context;
+  Ref<GstCudaStream> stream;
+};
+
+GstCudaMemory* cuda_memory(const Video& frame) {
+  GstMemory* memory = gst_buffer_peek_memory(frame.buffer.get(), 0);
+  REQUIRE(gst_is_cuda_memory(memory));
+  return GST_CUDA_MEMORY_CAST(memory);
+}
+
+cudaStream_t stream_of(const Video& frame) {
+  return gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(cuda_memory(frame)));
+}
+
+uint8_t* device_pointer(const Video& frame) {
+  GstMapInfo map;
+  REQUIRE(
+      gst_memory_map(&cuda_memory(frame)->mem, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA)));
+  gst_memory_unmap(map.memory, &map);
+  gst_cuda_memory_sync(cuda_memory(frame));
+  return map.data;
+}
+
+Video noise(unsigned seed, const std::string& format = "NV12") {
+  Video frame(video_caps(format, kWidth, kHeight));
+  frame.randomize(seed);
+  return frame;
+}
+
+GPU_TEST("every format goes into CUDA memory and comes out of it, through each element") {
+  const Harness neighbour("cudafftscale", "cuda");  // keeps the context
+  for (const std::string& format : video_formats()) {
+    Video frame(video_caps(format, 37, 23));
+    frame.randomize(1);
+    const Video uploaded = Subject{"cudafftrotate", ""}.harness("cuda", true)->process(frame);
+    cuda_memory(uploaded);
+    for (const Subject& subject : subjects(37, 23)) {
+      INFO(subject.element, " ", format);
+      const Video expected = subject.harness("cuda")->process(frame);
+      CHECK(subject.harness("cuda", true)->process(frame).max_difference(expected) == 0);
+      CHECK(subject.harness("cuda", true)->process(uploaded).max_difference(expected) == 0);
+      CHECK(subject.harness("cuda", false)->process(uploaded).max_difference(expected) == 0);
+    }
+  }
+}
+
+GPU_TEST("the kind of memory, the context and the stream may change in mid-stream") {
+  const Producer one;
+  const Producer other;
+  const Video frame = noise(1);
+  const std::array inputs = {noise(1), one.upload(frame), other.upload(frame), one.upload(frame, false),
+                             noise(1)};
+  std::vector<Subject> all = subjects(kWidth, kHeight);
+  all[1].element += " temporal=false sigma=9 chroma-sigma=9";
+  for (const Subject& subject : all) {
+    const auto harness = subject.harness("cuda");
+    const Video expected = harness->process(frame);
+    for (size_t i = 0; i < 2 * inputs.size(); ++i) {
+      INFO(subject.element, " ", i);
+      const bool to_cuda_memory = i % 2 == 0;
+      harness->set_output_caps(to_cuda_memory ? in_cuda_memory(subject.caps()) : subject.caps());
+      const Video& input = inputs[i % inputs.size()];
+      const Video out = harness->process(input);
+      CHECK(out.is_in_cuda_memory() == to_cuda_memory);
+      CHECK(out.max_difference(expected) == 0);
+      if (to_cuda_memory && input.is_in_cuda_memory())
+        CHECK(cuda_memory(out)->context == cuda_memory(input)->context);
+    }
+  }
+}
+
+GPU_TEST("passthrough switches on and off with any memory on the two pads") {
+  const Producer producer;
+  const std::array inputs = {noise(1), producer.upload(noise(1))};
+  const Video turned = Harness("cudafftrotate degrees=10", "cuda").process(inputs[0]);
+  for (const Video& input : inputs) {
+    for (const bool to_cuda_memory : {false, true}) {
+      const auto harness = Subject{"cudafftrotate", ""}.harness("cuda", to_cuda_memory);
+      for (const bool turn : {false, true, false, true}) {
+        harness->set("degrees", turn ? "10" : "0");
+        const Video out = harness->process(input);
+        CHECK(out.max_difference(turn ? turned : inputs[0]) == 0);
+        const bool shared =
+            gst_buffer_peek_memory(out.buffer.get(), 0) == gst_buffer_peek_memory(input.buffer.get(), 0);
+        CHECK(shared == (!turn && to_cuda_memory == input.is_in_cuda_memory()));
+      }
+    }
+  }
+}
+
+GPU_TEST("the element waits for its input's stream, and that stream waits for the element") {
+  const Producer producer;
+  const Video input = producer.upload(noise(1));
+  const Video next = producer.upload(noise(2));
+  const Subject subject{"cudafftrotate degrees=10", ""};
+  const Video expected = subject.harness("cuda")->process(noise(2));
+  const auto harness = subject.harness("cuda", true);
+  const cudaStream_t ours = stream_of(harness->process(input));
+  const cudaStream_t theirs = stream_of(input);
+  REQUIRE(ours != theirs);
+  uint8_t* pixels = device_pointer(input);
+  const uint8_t* later_pixels = device_pointer(next);
+  const size_t bytes = cuda_memory(input)->info.size;
+
+  // The frame is still being written when it arrives.
+  producer.after_a_pause(theirs,
+                         [&] { cudaMemcpyAsync(pixels, later_pixels, bytes, cudaMemcpyDefault, theirs); });
+  CHECK(harness->process(input).max_difference(expected) == 0);
+
+  // The frame is overwritten as soon as it is given back.
+  producer.after_a_pause(ours, [] {});
+  const Video out = harness->process(input);
+  gst_cuda_context_push(producer.context.get());
+  cudaMemsetAsync(pixels, 0, bytes, theirs);
+  gst_cuda_context_pop(nullptr);
+  CHECK(out.max_difference(expected) == 0);
+}
+
+GPU_TEST("a chain shares the application's context, and one stream from the first pool to the last") {
+  const Producer application;
+  Pipeline pipeline(
+      moving_source(kWidth, kHeight, 2) + " ! cudafftrotate degrees=3 ! tee name=t ! cudafftdenoise ! " +
+          "cudafftrotate name=last degrees=5 ! video/x-raw(memory:CUDAMemory) ! appsink name=out",
+      "cuda");
+  application.give_context(pipeline.get());
+  std::vector<Video> middle;
+  gst_pad_add_probe(
+      own(gst_element_get_static_pad(pipeline.element("t").get(), "sink")).get(), GST_PAD_PROBE_TYPE_BUFFER,
+      [](GstPad* pad, GstPadProbeInfo* info, gpointer to) {
+        static_cast<std::vector<Video>*>(to)->emplace_back(
+            own(gst_buffer_ref(GST_PAD_PROBE_INFO_BUFFER(info))), own(gst_pad_get_current_caps(pad)).get());
+        return GST_PAD_PROBE_OK;
+      },
+      &middle, nullptr);
+  const Outcome outcome = pipeline.run();
+  REQUIRE(outcome.frames.size() == 2);
+  CHECK(cuda_memory(outcome.frames[1])->context == application.context.get());
+  CHECK(stream_of(middle.at(1)) == stream_of(outcome.frames[1]));
+}
+
+GPU_TEST("the output is CUDA memory only where downstream names it, and the matcher keeps its input's") {
+  const auto ends_in_cuda_memory = [](const std::string& chain) {
+    const Outcome outcome =
+        Pipeline(moving_source(kWidth, kHeight, 1) + " ! " + chain + " ! appsink name=out", "cuda").run();
+    REQUIRE(outcome.error() == "");
+    return outcome.frames.at(0).is_in_cuda_memory();
+  };
+  CHECK_FALSE(ends_in_cuda_memory("cudafftdenoise ! cudafftrotate degrees=5"));
+  CHECK_FALSE(ends_in_cuda_memory("cudafftrotate degrees=5 ! videoconvert"));
+  CHECK(ends_in_cuda_memory("cudafftrotate degrees=5 ! video/x-raw;video/x-raw(memory:CUDAMemory)"));
+  CHECK_FALSE(ends_in_cuda_memory("cudatemplatematch ! video/x-raw(memory:CUDAMemory);video/x-raw"));
+  CHECK(ends_in_cuda_memory("cudafftrotate degrees=5 ! cudatemplatematch"));
+  CHECK_FALSE(ends_in_cuda_memory("cudafftrotate degrees=5 ! cudatemplatematch ! video/x-raw"));
+}
+
+GPU_TEST("a consumer that knows nothing of pitches reads CUDA memory right") {
+  const TemporaryFolder folder;
+  const std::string start = moving_source(kWidth, kHeight, 3) + " ! cudafftrotate degrees=5 ! ";
+  const auto written = [&](const std::string& middle) {
+    CHECK(Pipeline(start + middle + " ! filesink location=" + folder.path("file"), "cuda").run().error() ==
+          "");
+    return folder.read("file");
+  };
+  const std::string expected = written("video/x-raw");
+  CHECK((written("cudatemplatematch template-region=<0,0,8,8>") == expected));
+  CHECK((written("tee name=t ! queue ! cudafftdenoise ! fakesink t. ! queue") == expected));
+
+  const Video kept =
+      std::move(Pipeline(start + "cudatemplatematch ! appsink name=out", "cuda").run().frames.at(0));
+  const Video copy(own(gst_buffer_copy_deep(kept.buffer.get())), kept.caps.get());
+  CHECK(cuda_memory(copy) != cuda_memory(kept));
+  CHECK(copy.max_difference(kept) == 0);
+}
+
+GPU_TEST("GStreamer's own CUDA elements work on both sides") {
+  const std::string source = moving_source(kWidth, kHeight, 5) + " ! ";
+  const std::string in_cuda = " ! video/x-raw(memory:CUDAMemory) ! ";
+  for (const Subject& subject : subjects(kWidth, kHeight)) {
+    CAPTURE(subject.element);
+    const std::string end = subject.caps() + " ! appsink name=out";
+    const auto run = [&](const std::string& before, const std::string& after) {
+      return Pipeline(std::string(source).append(before).append(subject.element).append(after).append(end),
+                      "cuda")
+          .run();
+    };
+    const Outcome expected = run("", " ! ");
+    CHECK(same_frames(run("cudaupload" + in_cuda, in_cuda + "cudadownload ! "), expected));
+    CHECK(same_frames(run("", " ! tee name=t ! queue ! fakesink t. ! queue ! cudadownload ! "), expected));
+  }
+}
+
+TEST_CASE("gpu: a decoded clip goes through all five elements without leaving the GPU" *
+          needs_outside_data()) {
+  Pipeline pipeline(
+      "filesrc location=" + outside_data("pictures/clip_smallcar.mp4") +
+          " ! qtdemux ! h264parse ! nvh264dec ! cudaundistort name=0 camera-matrix=<600,600,320,240> "
+          "coefficients=<-0.2,0,0,0>"
+          " ! cudafftdenoise name=1 ! cudafftrotate name=2 degrees=5 ! cudafftscale name=3 ! "
+          "cudatemplatematch name=4 "
+          "template-region=<90,90,32,32> ! video/x-raw(memory:CUDAMemory),width=400 ! fakesink name=5",
+      "cuda");
+  std::array<int, 2> frames{};  // in system memory, and in CUDA memory with no copy on the host
+  for (const char* name : {"0", "1", "2", "3", "4", "5"}) {
+    gst_pad_add_probe(
+        own(gst_element_get_static_pad(pipeline.element(name).get(), "sink")).get(),
+        GST_PAD_PROBE_TYPE_BUFFER,
+        [](GstPad*, GstPadProbeInfo* info, gpointer count) {
+          GstMemory* memory = gst_buffer_peek_memory(GST_PAD_PROBE_INFO_BUFFER(info), 0);
+          ++static_cast<int*>(count)[gst_is_cuda_memory(memory) &&
+                                     !GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD)];
+          return GST_PAD_PROBE_OK;
+        },
+        frames.data(), nullptr);
+  }
+  const Outcome outcome = pipeline.run();
+  CHECK(outcome.error() == "");
+  CHECK(frames[0] == 0);
+  CHECK(frames[1] > 0);
+  CHECK(frames[1] == 6 * std::ranges::count_if(outcome.messages, [](const auto& message) {
+                       return gst_structure_has_name(message.get(), "template_match");
+                     }));
+}
+
+// A kernel that faults spoils CUDA for the whole process, so this runs alone: --no-skip -tc='gpu: a kernel
+// that*'.
+TEST_CASE("gpu: a kernel that faults is one error, and no frame is pushed" * doctest::skip()) {
+  const Producer producer;
+  const Video good = producer.upload(noise(1));
+  const Video bad(own(gst_buffer_copy(good.buffer.get())), good.caps.get());
+  constexpr CUdeviceptr kNowhere = 0x1000;
+  gst_buffer_replace_all_memory(
+      bad.buffer.get(),
+      gst_cuda_allocator_alloc_wrapped(nullptr, producer.context.get(), nullptr, &cuda_memory(good)->info,
+                                       kNowhere, nullptr, [](gpointer) {}));
+  Harness harness("cudafftrotate degrees=10", "cuda", "video/x-raw");
+  harness.process(good);
+  CHECK(harness.refusal(bad).c_str() == contains("illegal memory access"));
+}
+
+}  // namespace
+}  // namespace cudafft::test

@@ -1,0 +1,133 @@
+#include <gst/controller/controller.h>
+
+#include <cmath>
+
+#include "tests/elements/harness.hpp"
+
+namespace cudafft::test {
+namespace {
+
+struct Spot {
+  double x;
+  double y;
+};
+
+Video blob(int width, int height, Spot at, const std::string& more = "") {
+  Video frame(video_caps("GRAY16_LE", width, height, more));
+  frame.write(0, [&](int x, int y) {
+    return 60000 * std::exp(-(std::pow(x - at.x, 2) + std::pow(y - at.y, 2)) / 12);
+  });
+  return frame;
+}
+
+double distance_of_centroid(const Video& frame, Spot from) {
+  const Picture picture = frame.read(0);
+  Spot moment{0, 0};
+  double mass = 0;
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x) {
+      moment = {moment.x + x * picture(x, y), moment.y + y * picture(x, y)};
+      mass += picture(x, y);
+    }
+  }
+  return std::hypot(moment.x / mass - from.x, moment.y / mass - from.y);
+}
+
+TEST_CASE("cudafftrotate's angle and degrees are one value") {
+  Harness harness("cudafftrotate degrees=30", "cpu");
+  CHECK(harness.get<double>("degrees") == 30);
+  CHECK(harness.get<double>("angle") == doctest::Approx(G_PI / 6));
+  harness.set("angle", "-1");
+  CHECK(harness.get<double>("degrees") == doctest::Approx(-180 / G_PI));
+}
+
+BACKEND_TEST("cudafftrotate follows a controlled angle, counter-clockwise, through whole turns") {
+  Harness harness("cudafftrotate", backend);
+  constexpr int kFrames = 48;  // 15 degrees each
+  const Ref<GstControlSource> source(gst_interpolation_control_source_new());
+  g_object_set(source.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
+  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 0, 0);
+  gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), kFrames * GST_SECOND / 25,
+                                     720);
+  GstObject* element = GST_OBJECT(harness.element());
+  gst_object_add_control_binding(element,
+                                 gst_direct_control_binding_new_absolute(element, "degrees", source.get()));
+  const Video in = blob(81, 65, {55, 32});
+  for (int frame = 0; frame <= kFrames; ++frame) {
+    CAPTURE(frame);
+    const double angle = 4 * G_PI * frame / kFrames;
+    CHECK(distance_of_centroid(harness.process(in), {40 + 15 * std::cos(angle), 32 - 15 * std::sin(angle)}) <
+          0.02);
+  }
+}
+
+BACKEND_TEST("cudafftrotate shifts after it turns, and minds the pixels' shape") {
+  Harness harness("cudafftrotate degrees=90 shift-x=2.25 shift-y=-1.5", backend);
+  CHECK(distance_of_centroid(harness.process(blob(81, 81, {50, 40})), {42.25, 28.5}) < 0.02);
+  CHECK(distance_of_centroid(harness.process(blob(81, 81, {48, 40}, "pixel-aspect-ratio=3/2")),
+                             {42.25, 26.5}) < 0.02);
+}
+
+TEST_CASE("no frame sees half of one g_object_set") {
+  Harness harness("cudafftrotate", "cpu");
+  const Video in = blob(41, 41, {20, 20});
+  // As g_object_set does around its properties.
+  g_object_freeze_notify(G_OBJECT(harness.element()));
+  harness.set("shift-x", "3");
+  CHECK(distance_of_centroid(harness.process(in), {20, 20}) < 0.02);
+  harness.set("shift-y", "2");
+  g_object_thaw_notify(G_OBJECT(harness.element()));
+  CHECK(distance_of_centroid(harness.process(in), {23, 22}) < 0.02);
+}
+
+BACKEND_TEST("cudafftrotate renegotiates for each angle under fit=expand") {
+  Harness harness("cudafftrotate fit=expand degrees=90", backend);
+  Video in(video_caps("GRAY8", 40, 20));
+  const Picture picture = in.randomize(1).read(0);
+  CHECK(max_difference(harness.process(in).read(0),
+                       Picture(20, 40, [&](int x, int y) { return picture(39 - y, x); })) == 0);
+  const auto size = [&] {
+    const Video out = harness.process(in);
+    return out.field("width") + "x" + out.field("height") + " " + std::to_string(out.info.par_n) + "/" +
+           std::to_string(out.info.par_d);
+  };
+  harness.set("degrees", "30");  // 40 cos 30 + 20 sin 30 = 44.6, and 40 sin 30 + 20 cos 30 = 37.3
+  CHECK(size() == "45x38 1/1");
+  harness.set("fit", "crop");
+  CHECK(size() == "40x20 1/1");
+  harness.set("fit", "expand");
+  CHECK(size() == "45x38 1/1");
+  harness.set("degrees", "360");
+  CHECK(harness.process(in).max_difference(in) == 0);
+}
+
+TEST_CASE("cudafftrotate names what it cannot do") {
+  const Video in(video_caps("GRAY8", 40, 20));
+  CHECK(Harness("cudafftrotate fit=expand degrees=90", "cpu", "video/x-raw,width=40").refusal(in).c_str() ==
+        contains("the output is 20x40, but downstream asks for 40x"));
+  CHECK(Harness("cudafftrotate oversample=0.5", "cpu").refusal(in).c_str() == contains("oversample=0.5"));
+  CHECK(Harness("cudafftrotate fit=expand degrees=90", "cpu")
+            .refusal(Video(video_caps("GRAY8", 9000, 1, "pixel-aspect-ratio=2/1")))
+            .c_str() == contains("16384 at most"));
+}
+
+BACKEND_TEST("cudafftrotate's background is converted to the stream's colours") {
+  struct Case {
+    const char* format;
+    const char* colorimetry;
+    std::vector<double> red;  // from the standards' tables of colour bars
+  };
+  for (const Case& stream :
+       {Case{"NV12", "bt601", {81, 90, 240}}, Case{"UYVY", "bt709", {63, 102, 240}},
+        Case{"P010_10LE", "bt709", {250, 409, 960}}, Case{"Y444", "1:4:0:0", {76, 85, 255}},
+        Case{"ABGR", "sRGB", {255, 0, 0, 255}}, Case{"GBR", "sRGB", {255, 0, 0}}}) {
+    CAPTURE(std::string(stream.format));
+    Harness harness("cudafftrotate degrees=45 background=0xffff0000", backend);
+    const Video out = harness.process(
+        Video(video_caps(stream.format, 48, 48, std::string("colorimetry=") + stream.colorimetry)));
+    for (int i = 0; i < out.components(); ++i) CHECK(out.read(i)(0, 0) == stream.red[i]);
+  }
+}
+
+}  // namespace
+}  // namespace cudafft::test
