@@ -1,5 +1,5 @@
 support_library = static_library('test-support',
-  'reference/picture.cpp', 'support/formats.cpp', 'support/test_frame.cpp', dependencies: core)
+  'reference/match.cpp', 'reference/picture.cpp', 'support/formats.cpp', 'support/test_frame.cpp', dependencies: core)
 support = declare_dependency(link_with: support_library, dependencies: core)
 
 cpp.has_header('doctest/doctest.h', required: true)

@@ -1,1 +1,318 @@
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
 #include "tests/elements/harness.hpp"
+#include "tests/elements/template_match_png.hpp"
+#include "tests/reference/match.hpp"
+
+#if CUDAFFT_WITH_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+namespace cudafft::test {
+namespace {
+
+using Channels = std::vector<double>;
+
+// Any numeric field.
+double number(const GstStructure* structure, const char* name) {
+  GValue value = G_VALUE_INIT;
+  REQUIRE(gst_structure_has_field(structure, name));
+  REQUIRE(g_value_transform(gst_structure_get_value(structure, name), g_value_init(&value, G_TYPE_DOUBLE)));
+  return g_value_get_double(&value);
+}
+
+struct Report {
+  explicit Report(const Ref<GstStructure>& posted) : message(posted.get()) {
+    const GValue* array = gst_structure_get_value(message, "matches");
+    for (guint i = 0; i < gst_value_array_get_size(array); ++i) {
+      matches.push_back(gst_value_get_structure(gst_value_array_get_value(array, i)));
+    }
+    CHECK(number(message, "n-matches") == matches.size());
+  }
+
+  double operator[](const char* name) const { return number(message, name); }
+  double match(size_t index, const char* name) const { return number(matches.at(index), name); }
+  bool found_only(double x, double y) const {
+    return matches.size() == 1 && match(0, "x") == x && match(0, "y") == y;
+  }
+
+  const GstStructure* message;
+  std::vector<const GstStructure*> matches;
+};
+
+Report report_of(Harness& harness, const Video& frame) {
+  harness.process(frame);
+  return Report(harness.posted().messages.at(harness.posted().messages.size() - 1));
+}
+
+const Picture& scene() {
+  static const Picture kScene = rounded(Waves(1).view(96, 72));
+  return kScene;
+}
+
+Video video_of(const Picture& luma, const std::string& format = "GRAY8") {
+  Video video(video_caps(format, luma.width, luma.height));
+  video.write(0, luma);
+  return video;
+}
+
+std::string grey_png(const Picture& picture) {
+  return Png{picture.width, picture.height}.bytes([&](int x, int y) { return Channels{picture(x, y)}; });
+}
+
+}  // namespace
+
+BACKEND_TEST("cudatemplatematch posts typed fields, before the frame is pushed") {
+  Harness harness("cudatemplatematch template-region=<30,20,24,16>", backend);
+  const auto count_messages = [](GstPad*, GstPadProbeInfo*, gpointer data) {
+    CHECK(static_cast<Harness*>(data)->posted().messages.size() == 1);
+    return GST_PAD_PROBE_REMOVE;
+  };
+  gst_pad_add_probe(harness.get()->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, count_messages, &harness, nullptr);
+  harness.process(video_of(scene()));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  segment.start = 10;
+  segment.time = 500;
+  segment.base = 7000;
+  REQUIRE(gst_harness_push_event(harness.get(), gst_event_new_segment(&segment)));
+  const Video frame = video_of(cut(scene(), {5, 8, 80, 60}));
+  GST_BUFFER_PTS(frame.buffer.get()) = 100;
+  GST_BUFFER_DURATION(frame.buffer.get()) = 40;
+  const Report report = report_of(harness, frame);
+  const auto expected = own(gst_structure_from_string(
+      "template_match, timestamp=(guint64)100, stream-time=(guint64)590, running-time=(guint64)7090, "
+      "duration=(guint64)40, n-matches=(uint)1, x=(uint)25, y=(uint)12, width=(uint)24, height=(uint)16, "
+      "result=(double)1",
+      nullptr));
+  CHECK(gst_structure_is_subset(report.message, expected.get()));
+  const auto match = own(gst_structure_from_string(
+      "match, x=(double)25, y=(double)12, width=(uint)24, height=(uint)16, score=(double)1, template=(uint)0",
+      nullptr));
+  CHECK(gst_structure_is_equal(report.matches.at(0), match.get()));
+}
+
+BACKEND_TEST("cudatemplatematch posts each method's own result") {
+  const Picture pattern = cut(scene(), {30, 20, 24, 16});
+  const Picture dimmed = rounded(scene(), 0.9, 3);
+  Harness harness("cudatemplatematch template-region=<30,20,24,16>", backend);
+  harness.process(video_of(scene()));
+  for (int index = 0; index < 6; ++index) {
+    CAPTURE(index);
+    harness.set("method", std::to_string(index));
+    const Report report = report_of(harness, video_of(dimmed));
+    const auto method = static_cast<MatchMethod>(index);
+    const double best = std::abs(std::ranges::max(merit_map(method, dimmed, pattern).values));
+    CHECK(report["result"] == doctest::Approx(index == 1 ? 1 - best : best).epsilon(1e-12));
+  }
+}
+
+BACKEND_TEST("cudatemplatematch marks the buffer, and draws only when asked") {
+  Picture twice = scene();
+  paste(twice, cut(scene(), {4, 6, 20, 18}), 60, 40);
+  const Video frame = video_of(twice);
+  Harness harness(
+      "cudatemplatematch template-region=<4,6,20,18> max-matches=5 threshold=0.95 post-messages=false",
+      backend);
+  const Video out = harness.process(frame);
+  CHECK(harness.posted().messages.empty());
+  CHECK(gst_buffer_peek_memory(out.buffer.get(), 0) == gst_buffer_peek_memory(frame.buffer.get(), 0));
+  CHECK(gst_buffer_get_n_meta(out.buffer.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) == 2);
+  GstVideoRegionOfInterestMeta* second = gst_buffer_get_video_region_of_interest_meta_id(out.buffer.get(), 1);
+  REQUIRE(second != nullptr);
+  CHECK(std::vector{second->x, second->y, second->w, second->h} == std::vector<guint>{60, 40, 20, 18});
+  CHECK(number(gst_video_region_of_interest_meta_get_param(second, "match"), "score") == 1);
+#if CUDAFFT_WITH_ANALYTICS
+  GstAnalyticsRelationMeta* relations = gst_buffer_get_analytics_relation_meta(out.buffer.get());
+  REQUIRE(relations != nullptr);
+  GstAnalyticsODMtd detection;
+  REQUIRE(gst_analytics_relation_meta_get_od_mtd(relations, 1, &detection));
+  Rect box;
+  float confidence = 0;
+  gst_analytics_od_mtd_get_location(&detection, &box.x, &box.y, &box.width, &box.height, &confidence);
+  CHECK(box == Rect{60, 40, 20, 18});
+  CHECK(confidence == 1);
+#endif
+
+  harness.set("display", "true");
+  Picture drawn = twice;
+  for (const auto& [x, y] : {std::pair{4, 6}, {60, 40}}) {
+    paste(drawn, Picture(20, 18, 255.0), x, y);
+    paste(drawn, cut(twice, {x + 2, y + 2, 16, 14}), x + 2, y + 2);
+  }
+  CHECK(max_difference(harness.process(frame).read(0), drawn) == 0);
+  CHECK(max_difference(frame.read(0), twice) == 0);
+}
+
+BACKEND_TEST("cudatemplatematch takes new templates and regions while playing") {
+  const TemporaryFolder folder;
+  const std::string first = folder.write("a \"b\" ! 100%s.png", grey_png(cut(scene(), {3, 4, 20, 20})));
+  const std::string second = folder.write("second", grey_png(cut(scene(), {60, 41, 30, 25})));
+  const std::string third = folder.write("third.png", grey_png(cut(scene(), {33, 9, 25, 30})));
+  const Video frame = video_of(scene());
+  Harness harness("cudatemplatematch", backend);
+  CHECK(report_of(harness, frame).matches.empty());
+  CHECK(report_of(harness, frame)["result"] == 0);
+  CHECK(harness.posted().warnings.size() == 1);
+
+  g_object_set(harness.element(), "template", first.c_str(), nullptr);
+  CHECK(report_of(harness, frame).found_only(3, 4));
+  harness.set("templates", "<\"" + second + "\",\"" + third + "\">");
+  const Report both = report_of(harness, frame);
+  REQUIRE(both.matches.size() == 2);
+  CHECK(Channels{both.match(0, "template"), both.match(0, "x"), both.match(1, "template"),
+                 both.match(1, "x")} == Channels{1, 33, 0, 60});
+  harness.set("template-region", "<50,30,24,24>");
+  CHECK(report_of(harness, frame).found_only(50, 30));
+  harness.set("search-region", "<-9,-9,50,50>");
+  CHECK(report_of(harness, frame).matches.empty());
+  harness.set("search-region", "<45,25,500,500>");
+  CHECK(report_of(harness, frame).found_only(50, 30));
+
+  // The captured template follows the stream to another range and depth.
+  harness.set("method", "sqdiff-normed");
+  const Report converted = report_of(harness, video_of(rounded(scene(), 876 / 255.0, 64), "I420_10LE"));
+  CHECK(converted.found_only(50, 30));
+  CHECK(converted["result"] == 1);
+}
+
+BACKEND_TEST("cudatemplatematch reads every kind of PNG exactly") {
+  const Picture part = cut(scene(), {40, 30, 21, 17});
+  // Masked pixels hold what the frame does not.
+  const auto grey = [&](int x, int y) { return x < 5 ? 7 : part(x, y); };
+  const auto alpha = [&](int x) { return x < 5 ? 0.0 : 255.0; };
+  std::string greys;
+  for (int i = 0; i < 256; ++i) greys += std::string(3, static_cast<char>(255 - i));
+  const std::string palette = Png::chunk("PLTE", greys);
+  const std::string clear_first = Png::chunk("tRNS", std::string(1, '\0'));
+  std::vector<std::string> files = {
+      Png{21, 17, Png::palette, 8, palette}.bytes([&](int x, int y) { return Channels{255 - part(x, y)}; }),
+      Png{21, 17, Png::palette, 8, palette + clear_first}.bytes(
+          [&](int x, int y) { return Channels{x < 5 ? 0 : 255 - part(x, y)}; })};
+  for (const int depth : {8, 16}) {
+    const double k = depth == 8 ? 1 : 257;
+    files.push_back(
+        Png{21, 17, Png::grey, depth}.bytes([&](int x, int y) { return Channels{k * part(x, y)}; }));
+    files.push_back(
+        Png{21, 17, Png::rgb, depth}.bytes([&](int x, int y) { return Channels(3, k * part(x, y)); }));
+    files.push_back(Png{21, 17, Png::grey_alpha, depth}.bytes(
+        [&](int x, int y) { return Channels{k * grey(x, y), k * alpha(x)}; }));
+    files.push_back(Png{21, 17, Png::rgba, depth}.bytes([&](int x, int y) {
+      return Channels{k * grey(x, y), k * grey(x, y), k * grey(x, y), k * alpha(x)};
+    }));
+  }
+  const TemporaryFolder folder;
+  Harness harness("cudatemplatematch method=sqdiff", backend);
+  for (size_t i = 0; i < files.size(); ++i) {
+    CAPTURE(i);
+    harness.set("template", folder.write("t.png", files[i]));
+    const Report report = report_of(harness, video_of(scene()));
+    CHECK(report.found_only(40, 30));
+    CHECK(report["result"] == 0);
+  }
+
+  const Picture deep = random_picture(40, 30, 65535, 1);
+  for (const Png::Type type : {Png::grey, Png::rgb}) {
+    CAPTURE(static_cast<int>(type));
+    const auto pixel = [&](int x, int y) { return Channels(type == Png::rgb ? 3 : 1, deep(x + 3, y + 5)); };
+    harness.set("template", folder.write("t.png", Png{21, 17, type, 16}.bytes(pixel)));
+    CHECK(report_of(harness, video_of(deep, "GRAY16_LE"))["result"] == 0);
+  }
+}
+
+BACKEND_TEST("cudatemplatematch finds a piece of a screenshot in the limited-range stream") {
+  const TemporaryFolder folder;
+  const std::string source =
+      "videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=320,height=240,colorimetry=";
+  for (const char* colorimetry : {"bt601", "bt709"}) {
+    for (const char* encoder : {"pngenc", "jpegenc"}) {
+      CAPTURE(colorimetry);
+      CAPTURE(encoder);
+      const std::string stream = source + colorimetry;
+      REQUIRE(Pipeline(stream +
+                           " ! videoconvert ! video/x-raw,format=RGB ! "
+                           "videocrop left=100 right=100 top=140 bottom=50 ! " +
+                           encoder + " ! filesink location=" + folder.path("cut"),
+                       backend)
+                  .run()
+                  .error() == "");
+      const Outcome outcome =
+          Pipeline(stream + " ! cudatemplatematch method=sqdiff-normed template=" + folder.path("cut") +
+                       " ! fakesink",
+                   backend)
+              .run();
+      REQUIRE(outcome.messages.size() == 1);
+      const Report report(outcome.messages[0]);
+      CHECK(Channels{report["x"], report["y"]} == Channels{100, 140});
+      CHECK(report["result"] > 0.999);
+      CHECK(report.match(0, "score") > 0.99);
+    }
+  }
+}
+
+BACKEND_TEST("cudatemplatematch names what it refuses") {
+  const TemporaryFolder folder;
+  const std::string whole = grey_png(cut(scene(), {0, 0, 40, 40}));
+  struct Case {
+    const char* property;
+    std::string value;
+    std::string cause;
+  };
+  const Case cases[] = {
+      {"template", folder.path("absent.png"), "absent.png: No such file"},
+      {"template", folder.path(""), "it is not a file"},
+      {"template", folder.write("empty.png", ""), "empty.png: "},
+      {"template", folder.write("text.png", "These are no pixels, but words.\n"),
+       "text.png: it is no picture"},
+      {"template", folder.write("short.png", whole.substr(0, 900)), "short.png: "},
+      {"template", folder.write("vast.png", Png{20000, 9}.with_rows(std::string(60003, '\0'))),
+       "the limit is 16384"},
+      {"template", folder.write("flat.png", grey_png(Picture(9, 9, 77.0))), "flat.png is flat"},
+      {"template", folder.write("wide.png", grey_png(random_picture(97, 9, 255, 1))),
+       "wide.png is 97x9, larger than the frame, which is 96x72"},
+      {"template", folder.write("clear.png", Png{9, 9, Png::grey_alpha}.bytes([](int x, int) {
+         return Channels{9.0 * x, 0};
+       })),
+       "clear.png is wholly transparent"},
+      {"template-region", "<1,2,3>", "template-region must be <x,y,width,height>"},
+      {"template-region", "<90,0,7,7>", "template-region <90,0,7,7> is not inside the frame"},
+      {"search-region", "<0,0,0,5>", "search-region must be"},
+      {"search-region", "<96,0,50,50>", "search-region <96,0,50,50> is outside the frame"},
+      {"search-region", "<0,0,50,15>", "larger than the search-region, which is 50x15"}};
+  for (const Case& bad : cases) {
+    CAPTURE(bad.value);
+    Harness harness("cudatemplatematch template-region=<0,0,16,16>", backend);
+    harness.set(bad.property, bad.value);
+    CHECK(harness.refusal(video_of(scene())).c_str() == contains(bad.cause));
+    harness.set("search-region", "<0,0,96,72>");
+    harness.set("template-region", "<8,8,16,16>");
+    CHECK(report_of(harness, video_of(scene())).found_only(8, 8));
+  }
+}
+
+BACKEND_TEST("cudatemplatematch finds all 36 LEDs of a circuit board, and nothing else" *
+             needs_outside_data()) {
+  const Outcome outcome = Pipeline("filesrc location=" + outside_data("pictures/match_leds.png") +
+                                       " ! pngdec ! cudatemplatematch max-matches=100 template=" +
+                                       outside_data("pictures/match_leds_template.png") + " ! fakesink",
+                                   backend)
+                              .run();
+  REQUIRE(outcome.messages.size() == 1);
+  const Report report(outcome.messages[0]);
+  REQUIRE(report.matches.size() == 36);
+  std::ifstream table(outside_data("pictures/match_leds_expected.tsv"));
+  table.ignore(100, '\n');
+  for (size_t i = 0; i < 36; ++i) {
+    CAPTURE(i);
+    Point at;
+    double score = 0;
+    table >> at.x >> at.y >> score;
+    CHECK(std::abs(report.match(i, "x") - at.x) < 0.75);
+    CHECK(std::abs(report.match(i, "y") - at.y) < 0.75);
+    CHECK(std::abs(report.match(i, "score") - score) < 1e-4);
+  }
+}
+
+}  // namespace cudafft::test

@@ -1,0 +1,18 @@
+#include "cuda/filters/match/boxes.hpp"
+#include "cuda/filters/match/luma.hpp"
+#include "cuda/filters/match/rescore.hpp"
+#include "cuda/runtime/batch.hpp"
+#include "cuda/runtime/gpu_block.cuh"
+
+namespace cudafft {
+
+CUDAFFT_GPU_KERNEL(LumaKernel);
+CUDAFFT_GPU_KERNEL(WindowSumsKernel<1>);
+CUDAFFT_GPU_KERNEL(WindowSumsKernel<2>);
+CUDAFFT_GPU_KERNEL(Batch<MarkPeaksKernel>);
+CUDAFFT_GPU_KERNEL(Batch<SelectPeaksKernel>);
+CUDAFFT_GPU_KERNEL(Batch<MeasureKernel>);
+CUDAFFT_GPU_KERNEL(Batch<RankKernel>);
+CUDAFFT_GPU_KERNEL(Batch<BoxesKernel>);
+
+}  // namespace cudafft

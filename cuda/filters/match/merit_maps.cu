@@ -1,0 +1,11 @@
+#include "cuda/filters/match/merit_lines.hpp"
+#include "cuda/passes/line_kernels.hpp"
+#include "cuda/runtime/gpu_block.cuh"
+
+namespace cudafft {
+
+CUDAFFT_GPU_KERNEL(SquaresKernel);
+CUDAFFT_GPU_LINE_KERNELS(ColumnsWhitened);
+CUDAFFT_GPU_LINE_KERNELS(MeritRows);
+
+}  // namespace cudafft

@@ -1,0 +1,79 @@
+// The method's merit at every position of a region, for templates that share the region's transform.
+#pragma once
+
+#include <vector>
+
+#include "cuda/filters/match/merit_lines.hpp"
+#include "cuda/passes/line_engine.hpp"
+
+namespace cudafft {
+
+class MeritMaps {
+ public:
+  // `level` is the code values in one 8-bit level.
+  MeritMaps(Device& device, int width, int height, double level, const std::vector<Pattern>& patterns,
+            MatchMethod method);
+
+  // Queues all maps of `luma`, which has the planned size. Positions that score `threshold` are eligible.
+  void run(const Component& luma, double threshold);
+
+  const PeakMap& map(size_t index) const { return targets_[index].map; }
+  // No position whose merit is less can be eligible.
+  float least_eligible(size_t index, double threshold) const;
+
+ private:
+  struct Target {
+    explicit Target(Device& device)
+        : spectrum(device),
+          mask(device),
+          tapered(device),
+          values(device),
+          row_keys(device),
+          peak_bits(device) {}
+
+    int width = 0;
+    int height = 0;
+    Estimator estimator{};
+    float score_tolerance = 0;
+    Buffer<Complex> spectrum;  // of the template less its mean, with a norm of 1
+    Buffer<Complex> mask;      // only with a mask
+    Buffer<Complex> tapered;   // only for `phase`
+    Buffer<float> values;
+    Buffer<Key> row_keys;
+    Buffer<unsigned> peak_bits;
+    PeakMap map;
+  };
+
+  void add_target(const Pattern& pattern, double level);
+  void transform_template(const Pattern& pattern, Target& target);
+  void transform_rows(const Lines& picture, float level, Complex* to);
+  void multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target);
+  void multiply_whitened(Complex* to, const Target& target);
+  void finish(Complex* from, const Target& target, MeritRows::Output output, double threshold);
+  void sum_masked_windows(const Component& luma, const Target& target);
+
+  WindowMaps windows(const Target& target) const;
+  ComplexRows factor_rows(const Buffer<Complex>& factor) const { return {factor.data(), height_, width_}; }
+  ComplexRows result_rows(Complex* data, const Target& target) const;
+  LineShape column_shape() const { return {.lines = width_, .length = height_, .side_by_side = true}; }
+  LineShape last_shape(const Target& target) const;
+  float phase_gain() const;
+
+  LineEngine engine_;
+  MatchMethod method_;
+  int region_width_;
+  int region_height_;
+  int half_;   // rows of the maps that the real part gives
+  int rows_;   // of the complex picture
+  int width_;  // of the transforms
+  int height_;
+  float level_;  // near the templates' samples, and taken off the frame's to keep the sums small
+  std::vector<Target> targets_;
+  std::vector<size_t> order_;  // equal sizes are neighbours, and share their window sums
+  Buffer<Complex> spectra_;
+  Buffer<Complex> product_;
+  Buffer<float> spread_;  // a lone template's lies under its values instead
+  Buffer<float> mean_;
+};
+
+}  // namespace cudafft

@@ -1,0 +1,58 @@
+// A template: as a picture that suits any stream, and as the luma codes of one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/image/frame.hpp"
+#include "cuda/passes/window_sums.hpp"
+
+namespace cudafft {
+
+struct TemplatePicture {
+  // Black is 0 and white is 1.
+  struct Pixel {
+    float red, green, blue, alpha;
+  };
+
+  std::string name;  // for messages
+  int width = 0;
+  int height = 0;
+  std::vector<Pixel> pixels;
+};
+
+// The luma of `region`, which must lie inside the frame. Waits for the device.
+TemplatePicture cut_template(Device& device, const Frame& frame, const Rect& region);
+
+// What the formulas need to know of a template, over the samples that count.
+struct PatternSums {
+  Sum count = 0;
+  Sum sum = 0;
+  Sum squares = 0;
+
+  CUDAFFT_HD Product spread_times_count() const { return comoment(count, sum, sum, squares); }
+  // The deviation is under half a code value.
+  CUDAFFT_HD bool is_flat() const { return 4 * spread_times_count() < Product{count} * count; }
+};
+
+struct Pattern {
+  static constexpr int kMasked = -1;
+
+  // Pixels under half as opaque as the most opaque one are masked. Throws if all are transparent.
+  Pattern(const TemplatePicture& picture, const Layout& stream);
+
+  int at(int x, int y) const { return codes[static_cast<size_t>(y) * width + x]; }
+  bool has_mask() const { return sums.count < codes.size(); }
+  double mean() const { return static_cast<double>(sums.sum) / static_cast<double>(sums.count); }
+  // The sum of squared distances from the mean.
+  double spread() const {
+    return static_cast<double>(sums.spread_times_count()) / static_cast<double>(sums.count);
+  }
+
+  int width;
+  int height;
+  std::vector<int> codes;
+  PatternSums sums;
+};
+
+}  // namespace cudafft

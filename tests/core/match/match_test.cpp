@@ -1,0 +1,420 @@
+#include "cuda/filters/match/match.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "cuda/filters/match/boxes.hpp"
+#include "cuda/filters/match/merit_maps.hpp"
+#include "cuda/runtime/error.hpp"
+#include "tests/reference/match.hpp"
+#include "tests/support/test_frame.hpp"
+#include "tests/support/testing.hpp"
+
+namespace cudafft::test {
+namespace {
+
+using enum MatchMethod;
+constexpr MatchMethod kOpenCvMethods[] = {sqdiff, sqdiff_normed, ccorr, ccorr_normed, ccoeff, ccoeff_normed};
+constexpr MatchMethod kMethods[] = {sqdiff, sqdiff_normed, ccorr, ccorr_normed, ccoeff, ccoeff_normed, phase};
+
+using Positions = std::vector<std::pair<int, int>>;
+
+TemplatePicture as_template(const Picture& codes, const Mask& mask = {}, double white = 255) {
+  TemplatePicture picture{"the template", codes.width, codes.height, {}};
+  for (int y = 0; y < codes.height; ++y) {
+    for (int x = 0; x < codes.width; ++x) {
+      const auto grey = static_cast<float>(codes(x, y) / white);
+      picture.pixels.push_back({grey, grey, grey, !mask || mask(x, y) ? 1.F : 0.F});
+    }
+  }
+  return picture;
+}
+
+Mask disc(int side) {
+  return [side](int x, int y) { return std::hypot(2 * x + 1 - side, 2 * y + 1 - side) < side; };
+}
+
+TestFrame grey_frame(Device& device, const Picture& codes, bool wide = false) {
+  TestFrame frame(device, wide ? "GRAY16_LE" : "GRAY8", codes.width, codes.height);
+  frame.write(0, codes);
+  return frame;
+}
+
+MatchResult search(Device& device, const Picture& scene, const std::vector<TemplatePicture>& templates,
+                   MatchMethod method = ccoeff_normed, const MatchSettings& settings = {},
+                   bool wide = false) {
+  const TestFrame frame = grey_frame(device, scene, wide);
+  Matcher matcher(device, frame.layout(), scene.width, scene.height, templates, method);
+  matcher.run(frame.frame, settings);
+  return matcher.result();
+}
+
+Positions positions(const MatchResult& result) {
+  Positions all;
+  for (const Match& match : result.matches) all.emplace_back(match.box.x, match.box.y);
+  return all;
+}
+
+Picture download(Device& device, const float* values, int columns, int rows, int pitch) {
+  std::vector<float> copy(static_cast<size_t>(columns) * rows);
+  const size_t bytes = columns * sizeof(float);
+  device.copy_rows(copy.data(), bytes, values, pitch * sizeof(float), bytes, rows);
+  device.synchronize();
+  return {columns, rows, [&](int x, int y) { return copy[y * columns + x]; }};
+}
+
+// Eligible local maxima, best first, each suppressing those near it.
+Positions greedy_peaks(const Picture& merits, const Picture& scores, const MatchSettings& settings) {
+  Positions peaks;
+  for (int y = 0; y < merits.height; ++y) {
+    for (int x = 0; x < merits.width; ++x) {
+      bool is_peak = scores(x, y) >= settings.threshold;
+      for (int i = 0; i < 9; ++i) is_peak &= merits(x, y) >= merits.mirrored(x + i % 3 - 1, y + i / 3 - 1);
+      if (is_peak) peaks.emplace_back(x, y);
+    }
+  }
+  std::ranges::stable_sort(peaks, {}, [&](auto at) { return -merits(at.first, at.second); });
+  Positions kept;
+  for (const auto& peak : peaks) {
+    const auto is_near = [&](auto other) {
+      return std::max(std::abs(other.first - peak.first), std::abs(other.second - peak.second)) <
+             settings.min_distance;
+    };
+    if (std::ssize(kept) < settings.max_matches && std::ranges::none_of(kept, is_near)) kept.push_back(peak);
+  }
+  return kept;
+}
+
+double subpixel_error(Device& device, int side, double noise) {
+  std::mt19937 random(side);
+  std::uniform_real_distribution<double> fraction(-0.5, 0.5);
+  std::normal_distribution<double> normal;
+  constexpr int kTrials = 12;
+  double squares = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const Waves scene(trial);
+    const Point at{9 + fraction(random), 7 + fraction(random)};
+    Picture frame = scene.view(side + 20, side + 20, -at.x, -at.y);
+    for (double& value : frame.values) value = 0.9 * value + 10 + noise * normal(random);
+    const MatchResult result = search(device, frame, {as_template(scene.view(side, side))});
+    REQUIRE(result.matches.size() == 1);
+    squares +=
+        std::pow(std::hypot(result.matches[0].position.x - at.x, result.matches[0].position.y - at.y), 2);
+  }
+  return std::sqrt(squares / kTrials);
+}
+
+}  // namespace
+
+DEVICE_TEST("match: window sums are exact, in tiles of every shape") {
+  device.shared_memory_limit = 46 << 10;
+  struct Case {
+    int width, height, window_width, window_height;
+  };
+  for (const Case& c : {Case{2, 2, 2, 2}, {700, 45, 9, 17}, {60, 90, 33, 49}, {2300, 4, 1700, 2}}) {
+    for (const bool wide : {false, true}) {
+      CAPTURE(c.width);
+      CAPTURE(wide);
+      const Picture codes = rounded(random_picture(c.width, c.height, 2, 1), 1, wide ? 65533 : 253);
+      const TestFrame frame = grey_frame(device, codes, wide);
+      const int columns = c.width - c.window_width + 1;
+      const int rows = c.height - c.window_height + 1;
+      const Buffer<float> spread(device, columns * rows);
+      const Buffer<float> mean(device, columns * rows);
+      sum_windows(device, frame.frame.component(0), c.window_width, c.window_height,
+                  {spread.data(), mean.data(), columns});
+      const Picture spreads(columns, rows, [&](int x, int y) {
+        const Picture window = cut(codes, {x, y, c.window_width, c.window_height});
+        return match_value(ccoeff, window, window, 0, 0);
+      });
+      const int count = c.window_width * c.window_height;
+      const Picture means = merit_map(ccorr, codes, Picture(c.window_width, c.window_height, 1.0 / count));
+      CHECK(max_difference(download(device, spread.data(), columns, rows, columns), spreads) < 3e-7 * count);
+      CHECK(max_difference(download(device, mean.data(), columns, rows, columns), means) <
+            3e-7 * codes(0, 0));
+    }
+  }
+}
+
+DEVICE_TEST("match: every position's merit is within the tolerance that ties are given") {
+  Picture scene = rounded(Waves(1).view(83, 52));
+  paste(scene, Picture(83, 13, 0.0), 0, 39);
+  const Picture pattern = cut(scene, {30, 11, 12, 11});
+  for (const MatchMethod method : kOpenCvMethods) {
+    for (const Mask& mask : {Mask{}, disc(12)}) {
+      const Picture expected = merit_map(method, scene, pattern, mask);
+      for (const bool library : {false, true}) {
+        CAPTURE(static_cast<int>(method));
+        CAPTURE(static_cast<bool>(mask));
+        CAPTURE(library);
+        device.force_library_fft = library;
+        const TestFrame frame = grey_frame(device, scene);
+        MeritMaps maps(device, 83, 52, 1, {Pattern(as_template(pattern, mask), frame.layout())}, method);
+        maps.run(frame.frame.component(0), 0.7);
+        const PeakMap& map = maps.map(0);
+        const Picture merits = download(device, map.values, map.columns, map.rows, map.pitch);
+        const auto is_lit = [&](int /*x*/, int y) { return y < 36 || method == ccoeff_normed; };
+        const float best = static_cast<float>(std::ranges::max(expected.values));
+        CHECK(max_difference(merits, expected, is_lit) < best - map.least_equal(best));
+        CHECK(std::isfinite(max_difference(merits, expected)));
+      }
+    }
+  }
+}
+
+DEVICE_TEST("match: random searches agree with the definitions") {
+  std::mt19937 random(4);
+  const auto between = [&](int least, int most) {
+    return least + static_cast<int>(random() % (most - least + 1));
+  };
+  for (int trial = 0; trial < 36; ++trial) {
+    CAPTURE(trial);
+    const MatchMethod method = kOpenCvMethods[trial % 6];
+    const bool wide = trial / 6 % 2 == 1;
+    const int white = wide ? 65535 : 255;
+    const Picture pattern = random_picture(between(3, 12), between(3, 12), white, random());
+    const Picture scene =
+        random_picture(pattern.width + between(0, 70), pattern.height + between(0, 40), white, random());
+    const Mask mask = trial / 12 == 1 ? Mask([](int x, int y) { return (x + 2 * y) % 5 != 0; }) : Mask{};
+    const MatchSettings settings{0.1, between(1, 40), between(2, 9), false};
+    device.force_library_fft = trial % 5 == 0;
+    const MatchResult result =
+        search(device, scene, {as_template(pattern, mask, white)}, method, settings, wide);
+
+    const Picture merits = merit_map(method, scene, pattern, mask);
+    const Picture scores = merit_map(ccoeff_normed, scene, pattern, mask);
+    CHECK(result.best.merit == doctest::Approx(std::ranges::max(merits.values)).epsilon(1e-12));
+    CHECK(result.best.merit == doctest::Approx(merits(result.best.box.x, result.best.box.y)).epsilon(1e-12));
+    CHECK(positions(result) == greedy_peaks(merits, scores, settings));
+    for (const Match& match : result.matches) {
+      CHECK(std::abs(match.score - scores(match.box.x, match.box.y)) < 1e-12);
+    }
+  }
+}
+
+DEVICE_TEST("match: a faint patch is found in a bright 4K frame") {
+  const Picture faint = random_picture(3840, 2160, 2, 1);
+  const Picture patch = random_picture(32, 32, 2, 2);
+  for (const bool wide : {false, true}) {
+    const double pedestal = wide ? 64249 : 249;
+    Picture scene = rounded(faint, 1, pedestal);
+    const Picture pattern = rounded(patch, 1, pedestal);
+    paste(scene, cut(pattern, {0, 0, 32, 28}), 3700, 2100);
+    const MatchResult result =
+        search(device, scene, {as_template(pattern, {}, wide ? 65535 : 255)}, ccoeff_normed, {0.7, 5}, wide);
+    REQUIRE(positions(result) == Positions{{3700, 2100}});
+    CHECK(std::abs(result.best.score - match_value(ccoeff_normed, scene, pattern, 3700, 2100)) < 1e-9);
+  }
+}
+
+DEVICE_TEST("match: templates from 2x2 to the frame's size") {
+  const Picture scene = random_picture(256, 256, 255, 3);
+  for (const Rect& box : {Rect{71, 90, 128, 128}, {0, 0, 256, 256}, {0, 200, 256, 2}, {200, 0, 2, 256}}) {
+    const MatchResult result = search(device, scene, {as_template(cut(scene, box))});
+    REQUIRE(result.matches.size() == 1);
+    CHECK(result.matches[0].box == box);
+    CHECK(result.matches[0].score == 1);
+    CHECK(result.matches[0].position.x == box.x);
+  }
+  const Picture tiny = cut(scene, {5, 9, 2, 2});
+  CHECK(search(device, scene, {as_template(tiny)}, sqdiff).best.box == Rect{5, 9, 2, 2});
+  CHECK(search(device, tiny, {as_template(tiny)}).best.score == 1);
+}
+
+DEVICE_TEST("match: corners are found, and nothing wraps round") {
+  const Picture pattern = rounded(Waves(2).view(16, 16));
+  for (const MatchMethod method : kMethods) {
+    CAPTURE(static_cast<int>(method));
+    Picture scene(96, 64, 20.0);
+    for (const auto& [x, y] : Positions{{0, 0}, {80, 0}, {0, 48}, {80, 48}}) paste(scene, pattern, x, y);
+    paste(scene, cut(pattern, {0, 0, 8, 16}), 88, 24);
+    paste(scene, cut(pattern, {8, 0, 8, 16}), 0, 24);
+    paste(scene, cut(pattern, {0, 0, 16, 8}), 40, 56);
+    paste(scene, cut(pattern, {0, 8, 16, 8}), 40, 0);
+    Positions found = positions(search(device, scene, {as_template(pattern)}, method, {0.9, 10}));
+    std::ranges::sort(found);
+    CHECK(found == Positions{{0, 0}, {0, 48}, {80, 0}, {80, 48}});
+  }
+}
+
+DEVICE_TEST("match: flat frames and absent objects give finite values and no match") {
+  const Picture pattern = rounded(Waves(3).view(24, 24));
+  Picture banded = rounded(Waves(4).view(90, 80));
+  paste(banded, Picture(90, 30, 0.0), 0, 20);
+  for (const MatchMethod method : kMethods) {
+    for (const Mask& mask : {Mask{}, disc(24)}) {
+      CAPTURE(static_cast<int>(method));
+      const TemplatePicture picture = as_template(pattern, mask);
+      for (const Picture& scene : {Picture(90, 80, 0.0), Picture(90, 80, 255.0), banded}) {
+        const bool is_flat = scene(0, 0) == scene(0, 30) && scene(0, 0) == scene(5, 5);
+        const MatchResult result = search(device, scene, {picture}, method, {is_flat ? -1 : 0.7, 3});
+        CHECK(result.matches.empty());
+        CHECK(std::isfinite(result.best.merit));
+        if (is_flat && method != phase) CHECK(result.best.box == Rect{0, 0, 24, 24});
+      }
+    }
+  }
+}
+
+DEVICE_TEST("match: a flat template has a result under sqdiff and ccorr alone") {
+  const Picture white(70, 50, 255.0);
+  const std::vector templates{as_template(Picture(20, 20, 255.0))};
+  const MatchResult result = search(device, white, templates, sqdiff, {-1, 4});
+  CHECK(result.best.merit == 0);
+  CHECK(result.matches.empty());
+  CHECK(search(device, white, templates, ccorr).best.merit == 255.0 * 255 * 400);
+  CHECK_THROWS_WITH(search(device, white, templates), doctest::Contains("the template is flat"));
+}
+
+DEVICE_TEST("match: identical copies rank by y, then x, and the least difference counts") {
+  const Picture pattern = random_picture(12, 12, 255, 5);
+  Picture scene(200, 150, [&](int x, int y) { return pattern(x % 12, y % 12); });
+  for (const MatchMethod method : {sqdiff, ccorr_normed, ccoeff, ccoeff_normed}) {
+    CAPTURE(static_cast<int>(method));
+    const std::vector templates{as_template(pattern)};
+    CHECK(positions(search(device, scene, templates, method)) == Positions{{0, 0}});
+    Positions expected;
+    for (int i = 0; i < 20; ++i) expected.emplace_back(i % 8 * 24, i / 8 * 24);
+    CHECK(positions(search(device, scene, templates, method, {0.7, 20, 13})) == expected);
+  }
+  const Picture large = random_picture(48, 48, 254, 6);
+  scene = Picture(200, 150, 90.0);
+  for (const auto& [x, y] : Positions{{3, 2}, {70, 2}, {140, 30}, {20, 90}}) paste(scene, large, x, y);
+  scene(9, 9) += 1;
+  scene(80, 9) += 1;
+  CHECK(positions(search(device, scene, {as_template(large)})) == Positions{{140, 30}});
+  CHECK(positions(search(device, scene, {as_template(large)}, sqdiff, {0.7, 2})) ==
+        Positions{{140, 30}, {20, 90}});
+}
+
+DEVICE_TEST("match: a ridge of equal scores gives its first positions") {
+  const Picture bars(120, 70, [](int x, int /*y*/) { return x < 50 ? 40 : 200; });
+  const MatchResult result =
+      search(device, bars, {as_template(cut(bars, {42, 20, 20, 20}))}, ccoeff_normed, {0.9, 3});
+  CHECK(positions(result) == Positions{{42, 0}, {42, 10}, {42, 20}});
+}
+
+DEVICE_TEST("match: the most matches allowed") {
+  const Picture pattern = random_picture(5, 5, 255, 7);
+  const Picture scene(200, 150, [&](int x, int y) { return pattern(x % 5, y % 5); });
+  device.shared_memory_limit = 46 << 10;
+  const Positions found =
+      positions(search(device, scene, {as_template(pattern)}, ccoeff_normed, {0.99, kMaxMatches}));
+  Positions expected;
+  for (int i = 0; i < kMaxMatches; ++i) expected.emplace_back(i % 40 * 5, i / 40 * 5);
+  CHECK(found == expected);
+}
+
+DEVICE_TEST("match: a mask ignores the background") {
+  const Picture object = rounded(random_picture(32, 32, 50, 5), 1, 100);
+  Picture scene = random_picture(120, 90, 255, 8);
+  const Picture behind = cut(scene, {61, 40, 32, 32});
+  paste(scene, {32, 32, [&](int x, int y) { return disc(32)(x, y) ? object(x, y) : behind(x, y); }}, 61, 40);
+  for (const MatchMethod method : {sqdiff, ccoeff_normed, phase}) {
+    CAPTURE(static_cast<int>(method));
+    const MatchResult result = search(device, scene, {as_template(object, disc(32))}, method, {0.7, 5});
+    REQUIRE(positions(result) == Positions{{61, 40}});
+    CHECK(result.matches[0].score == 1);
+  }
+  CHECK(search(device, scene, {as_template(object)}).matches.empty());
+}
+
+DEVICE_TEST("match: phase sees through uneven lighting") {
+  const Picture waves = Waves(6).view(160, 120);
+  const Picture grain = random_picture(160, 120, 20, 6);
+  const Picture lit(160, 120, [&](int x, int y) { return 0.9 * waves(x, y) + grain(x, y); });
+  const Picture scene(
+      160, 120, [&](int x, int y) { return 0.25 * lit(x, y) + 95 + 90 * std::sin(x / 7.0 + y / 11.0); });
+  const std::vector templates{as_template(cut(lit, {70, 50, 40, 40}))};
+  CHECK(search(device, scene, templates, phase).best.box == Rect{70, 50, 40, 40});
+  CHECK(search(device, scene, templates, ccoeff_normed).best.box != Rect{70, 50, 40, 40});
+}
+
+DEVICE_TEST("match: several templates find what each does alone") {
+  const Picture scene = rounded(Waves(7).view(150, 110));
+  const std::vector<Rect> boxes = {
+      {5, 80, 30, 30}, {100, 3, 12, 40}, {60, 60, 30, 30}, {90, 70, 30, 30}, {2, 2, 50, 9}};
+  std::vector<TemplatePicture> templates;
+  templates.reserve(boxes.size());
+  for (const Rect& box : boxes)
+    templates.push_back(as_template(cut(scene, box), box.x == 60 ? disc(30) : Mask{}));
+  for (const MatchMethod method : {sqdiff_normed, ccoeff_normed}) {
+    const MatchResult together = search(device, scene, templates, method, {0.3, 3});
+    CHECK(together.best.box == boxes[4]);
+    CHECK(std::ranges::is_sorted(together.matches, std::greater{}, &Match::merit));
+    for (int i = 0; i < std::ssize(templates); ++i) {
+      MatchResult own = together;
+      std::erase_if(own.matches, [&](const Match& match) { return match.template_index != i; });
+      REQUIRE(!own.matches.empty());
+      CHECK(own.matches[0].box == boxes[i]);
+      CHECK(positions(own) == positions(search(device, scene, {templates[i]}, method, {0.3, 3})));
+    }
+  }
+}
+
+DEVICE_TEST("match: sub-pixel positions") {
+  CHECK(subpixel_error(device, 64, 0) < 0.02);
+  CHECK(subpixel_error(device, 64, 5) < 0.03);
+  CHECK(subpixel_error(device, 32, 0) < 0.1);
+  CHECK(subpixel_error(device, 100, 0) < 0.02);
+
+  const Waves scene(8);
+  const Picture frame = scene.view(70, 70, -0.3, 0.3);
+  const Point corner = search(device, frame, {as_template(scene.view(64, 64))}).matches.at(0).position;
+  CHECK(std::abs(corner.x - 0.3) < 0.02);
+  CHECK(corner.y == 0);
+  const Point masked =
+      search(device, frame, {as_template(scene.view(48, 48, 9, 9), disc(48))}).matches.at(0).position;
+  CHECK(std::hypot(masked.x - 9.3, masked.y - 8.7) < 0.02);
+
+  const auto edge = [](double at) {
+    return Picture(60, 40, [at](int x, int /*y*/) { return 128 + 100 * std::tanh((x - at) / 2); });
+  };
+  const Point across =
+      search(device, edge(30.4), {as_template(cut(edge(30), {20, 0, 20, 20}))}).matches.at(0).position;
+  CHECK(std::abs(across.x - 20.4) < 0.02);
+  CHECK(across.y == 0);
+}
+
+DEVICE_TEST("match: a moving region finds its own part of any format, and allocates nothing") {
+  for (const Format& kind : formats()) {
+    CAPTURE(kind.name);
+    TestFrame frame(device, kind.name, 75, 61);
+    frame.randomize(9);
+    const Rect box{41, 33, 15, 13};
+    Matcher matcher(device, frame.layout(), 33, 27, {cut_template(device, frame.frame, box)}, ccoeff_normed);
+    matcher.run(frame.frame, {}, 0, 0);
+    CHECK(matcher.result().matches.empty());
+    const Device::Usage before = device.usage;
+    for (const auto& [left, top] : Positions{{23, 19}, {31, 27}, {41, 33}}) {
+      matcher.run(frame.frame, {}, left, top);
+      CHECK(matcher.result().best.box == box);
+      CHECK(matcher.result().best.score == 1);
+    }
+    matcher.run(frame.frame, {}, 42, 34);
+    CHECK(matcher.result().matches.empty());
+    CHECK(device.usage.allocations == before.allocations);
+    CHECK(device.usage.fft_plans == before.fft_plans);
+  }
+}
+
+DEVICE_TEST("match: boxes are outlined, and nothing else changes") {
+  TestFrame frame(device, "NV12", 33, 21);
+  frame.randomize(10);
+  Picture luma = frame.read(0);
+  Picture cr = frame.read(2);
+  BoxPainter painter(device);
+  painter.draw(frame.frame, {{22, 10, 11, 11}});
+  const auto outline = [](Picture& picture, const Rect& box, int thickness, double code) {
+    const Picture inside = cut(picture, {box.x + thickness, box.y + thickness, box.width - 2 * thickness,
+                                         box.height - 2 * thickness});
+    paste(picture, Picture(box.width, box.height, code), box.x, box.y);
+    paste(picture, inside, box.x + thickness, box.y + thickness);
+  };
+  outline(luma, {22, 10, 11, 11}, 2, 81);
+  outline(cr, {11, 5, 6, 6}, 1, 240);
+  CHECK(max_difference(frame.read(0), luma) == 0);
+  CHECK(max_difference(frame.read(2), cr) == 0);
+}
+
+}  // namespace cudafft::test
