@@ -3,6 +3,8 @@
 #include <gst/video/video.h>
 
 #include <filesystem>
+#include <fstream>
+#include <limits>
 
 #include "cuda/runtime/error.hpp"
 #include "gst/base/ref.hpp"
@@ -95,6 +97,28 @@ void unpack(const GstVideoFrame& frame, TemplatePicture& picture) {
   }
 }
 
+// What pngdec calls ARGB64 starts one word into its buffer, and so ends one word past it. The order is RGBA,
+// except that older versions put the filler of a file with no alpha first. False for any other file.
+bool unpack_deep_png(const std::string& path, const GstVideoFrame& frame, TemplatePicture& picture) {
+  constexpr int kColourTypeAt = 25;
+  constexpr char kRgb = 2;
+  std::string header(kColourTypeAt + 1, '\0');
+  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
+  if (GST_VIDEO_FRAME_FORMAT(&frame) != GST_VIDEO_FORMAT_ARGB64 || !header.starts_with("\x89PNG"))
+    return false;
+  const size_t count = picture.pixels.size();
+  if (frame.map[0].maxsize < 8 * count + 2) refuse(path, "pngdec lost a part of it; save it with 8 bits");
+  const uint16_t* words = static_cast<const uint16_t*>(frame.data[0]) + 1;
+  const bool opaque = header[kColourTypeAt] == kRgb;
+  int red = 0;
+  for (size_t i = 0; opaque && i < count; ++i) red |= static_cast<int>(words[4 * i + 3] != UINT16_MAX);
+  for (size_t i = 0; i < count; ++i) {
+    const auto channel = [&](int index) { return words[4 * i + index] / float{UINT16_MAX}; };
+    picture.pixels[i] = {channel(red), channel(red + 1), channel(red + 2), opaque ? 1 : channel(3)};
+  }
+  return true;
+}
+
 }  // namespace
 
 TemplatePicture read_template(const std::string& path) {
@@ -112,8 +136,11 @@ TemplatePicture read_template(const std::string& path) {
                                                                                  gst_video_frame_unmap);
   TemplatePicture picture{"the template " + path, info.width, info.height, {}};
   picture.pixels.resize(static_cast<size_t>(info.width) * info.height);
-  GST_VIDEO_INFO_COMP_DEPTH(&info, 0) > 8 ? unpack<uint16_t>(frame, picture)
-                                          : unpack<uint8_t>(frame, picture);
+  if (GST_VIDEO_INFO_COMP_DEPTH(&info, 0) == 8) {
+    unpack<uint8_t>(frame, picture);
+  } else if (!unpack_deep_png(path, frame, picture)) {
+    unpack<uint16_t>(frame, picture);
+  }
   return picture;
 }
 

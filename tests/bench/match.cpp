@@ -95,7 +95,7 @@ void sweep(Device& device) {
   }
   for (const Size size : {Size{9, 9}, {500, 300}, {1400, 900}})
     time_job(device, {name_of(size), k1080p, {size}});
-  for (const char* format : {"GRAY16_LE", "P010_10LE", "YUY2", "RGB", "BGRx"}) {
+  for (const char* format : {"GRAY16_LE", "P010_10LE", "YUY2", "RGB", "RGBA"}) {
     time_job(device, {.name = format, .format = format});
   }
   const char* methods[] = {"sqdiff", "sqdiff-normed", "ccorr", "ccorr-normed",

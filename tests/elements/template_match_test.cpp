@@ -224,10 +224,12 @@ BACKEND_TEST("cudatemplatematch reads every kind of PNG exactly") {
 
 BACKEND_TEST("cudatemplatematch finds a piece of a screenshot in the limited-range stream") {
   const TemporaryFolder folder;
+  // From RGB, because some of the pattern's own YUV colours are outside what a screenshot can hold.
   const std::string source =
-      "videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=320,height=240,colorimetry=";
-  for (const char* colorimetry : {"bt601", "bt709"}) {
-    for (const char* encoder : {"pngenc", "jpegenc"}) {
+      "videotestsrc num-buffers=1 ! video/x-raw,format=RGB,width=320,height=240 ! videoconvert ! "
+      "video/x-raw,format=NV12,colorimetry=";
+  for (const std::string colorimetry : {"bt601", "bt709"}) {
+    for (const std::string encoder : {"pngenc", "jpegenc"}) {
       CAPTURE(colorimetry);
       CAPTURE(encoder);
       const std::string stream = source + colorimetry;
