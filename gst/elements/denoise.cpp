@@ -1,4 +1,5 @@
 // cudafftdenoise: block Wiener filtering, Gaussian blur, or convolution with a kernel.
+#include <cmath>
 #include <variant>
 
 #include "cuda/filters/denoise/wiener.hpp"
@@ -92,8 +93,13 @@ class DenoiseElement final : public ElementWith<DenoiseProperties> {
 
   void annotate(GstBuffer* /*buffer*/, const GstSegment& /*segment*/) override {
     const auto* wiener = std::get_if<Wiener>(&filter_);
-    if (wiener != nullptr && settings().sigma < 0)
-      publish(&Settings::measured_sigma, wiener->measured_sigma());
+    if (wiener == nullptr) return;
+    const double sigma = settings().sigma < 0 ? wiener->measured_sigma() : settings().sigma;
+    publish(&Settings::measured_sigma, sigma);
+    // Listeners hear of a change, but not of each frame's jitter.
+    if (std::abs(sigma - announced_sigma_) <= 0.02 * announced_sigma_) return;
+    announced_sigma_ = sigma;
+    g_object_notify(G_OBJECT(gst_element()), "measured-sigma");
   }
 
  private:
@@ -105,6 +111,7 @@ class DenoiseElement final : public ElementWith<DenoiseProperties> {
 
   Device* device_ = nullptr;
   Layout layout_;
+  double announced_sigma_ = 0;
   std::variant<std::monostate, Wiener, Gaussian, Convolution> filter_;
 };
 

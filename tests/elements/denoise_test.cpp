@@ -30,7 +30,11 @@ BACKEND_TEST("cudafftdenoise cleans every component with nothing set, and report
       clean.push_back(scene(in.read(i).width, in.read(i).height));
       in.write(i, with_noise(clean[i], 12, i));
     }
+    int notices = 0;
+    g_signal_connect_swapped(h.element(), "notify::measured-sigma", G_CALLBACK(+[](int* count) { ++*count; }),
+                             &notices);
     const Video out = h.process(in);
+    CHECK(notices == 1);
     for (int i = 0; i < 3; ++i) CHECK(psnr(out.read(i), clean[i]) > psnr(in.read(i), clean[i]) + 3);
     CHECK(std::abs(h.get<double>("measured-sigma") - 12) < 1.2);
   }

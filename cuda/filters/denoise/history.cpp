@@ -31,8 +31,7 @@ History::History(Device& device, const Layout& layout)
 
 SearchPyramid History::pyramid(int which) const {
   const SearchImage all{pyramids_.data() + which * pyramids_.size() / 2, search_width_};
-  return {{all.at(kMargin, kMargin), all.pitch},
-          {all.at(kMargin / kReduction, search_height_ + kMargin / kReduction), all.pitch}};
+  return {all.from(kMargin, kMargin), all.from(kMargin / kReduction, search_height_ + kMargin / kReduction)};
 }
 
 void History::predict(const Channels& channels, const Plane& luma, float to_8_bits) {

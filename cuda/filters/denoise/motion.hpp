@@ -31,6 +31,7 @@ struct SearchImage {
   int pitch = 0;
 
   CUDAFFT_HD uint8_t* at(int x, int y) const { return origin + static_cast<ptrdiff_t>(y) * pitch + x; }
+  CUDAFFT_HD SearchImage from(int x, int y) const { return {at(x, y), pitch}; }
 };
 
 struct SearchPyramid {
@@ -43,9 +44,9 @@ struct SearchPyramid {
 
 // Fills a pyramid, margins included.
 struct PyramidKernel {
-  static constexpr int kMaxThreads = 128;
-  static constexpr int kMinBlocks = 8;
-  static constexpr int kRun = 16;
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 4;
+  static constexpr int kRun = 8;
 
   Plane luma;
   float scale;  // to 8 bits
@@ -60,36 +61,34 @@ struct PyramidKernel {
       const int run = block.index * kMaxThreads + item;
       const int x = run % runs_across * kRun - SearchPyramid::kMargin;
       const int y = run / runs_across * kSide - SearchPyramid::kMargin;
-      int sums[kRun] = {};
+      float samples[kSide][kRun];
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kSide; ++row) luma.load(x, y + row, samples[row]);
+      unsigned sums[kRun] = {};
       CUDAFFT_UNROLL
       for (int row = 0; row < kSide; ++row) {
-        float samples[kRun];
-        luma.load(x, y + row, samples);
-        Bytes<kRun> bytes;
-        CUDAFFT_UNROLL
-        for (int i = 0; i < kRun; ++i) sums[i] += bytes.values[i] = quantize(samples[i] * scale, 255);
-        *reinterpret_cast<Bytes<kRun>*>(pyramid.full.at(x, y + row)) = bytes;
+        Bytes bytes;
+        for (int i = 0; i < kRun; ++i) sums[i] += bytes.values[i] = quantize(samples[row][i] * scale, 255);
+        *reinterpret_cast<Bytes*>(pyramid.full.at(x, y + row)) = bytes;
       }
-      Bytes<kRun / kSide> means;
       CUDAFFT_UNROLL
       for (int i = 0; i < kRun; i += kSide) {
-        means.values[i / kSide] = (sums[i] + sums[i + 1] + sums[i + 2] + sums[i + 3] + 8) / 16;
+        *pyramid.reduced.at((x + i) / kSide, y / kSide) =
+            (sums[i] + sums[i + 1] + sums[i + 2] + sums[i + 3] + 8) / 16;
       }
-      *reinterpret_cast<Bytes<kRun / kSide>*>(pyramid.reduced.at(x / kSide, y / kSide)) = means;
     });
   }
 
  private:
-  template <int N>
-  struct alignas(N) Bytes {
-    uint8_t values[N];
+  struct alignas(kRun) Bytes {
+    uint8_t values[kRun];
   };
 };
 
 // A kernel block takes a tile of cells. It finds the tile's motion to the nearest 4 pixels in the reduced
 // images, then each cell's around that, or none at all. A cell's cost includes its neighbours'.
 struct MotionKernel {
-  static constexpr int kMaxThreads = 320;
+  static constexpr int kMaxThreads = 640;
   static constexpr int kMinBlocks = 2;
   static constexpr int kTile = 6;  // cells
 
@@ -107,6 +106,14 @@ struct MotionKernel {
   // Candidate `row * kSpan + column`. The extra row is centred on no motion, whatever the tile's is.
   static constexpr int kStill = kSpan * kSpan + kReach;
 
+  static constexpr int kCoarseRows = 4;  // for each item
+  static constexpr int kCoarseParts = 2 * 2 * kMotionCell / kCoarseRows;
+
+  template <int Alignment>
+  struct alignas(Alignment) CellRow {
+    uint32_t words[kMotionCell / 4];
+  };
+
   struct Shift {
     int x;
     int y;
@@ -116,7 +123,7 @@ struct MotionKernel {
   struct Shared {
     uint32_t staged[kStagedSide][kStagedWords];
     uint16_t costs[(kSpan + 1) * kSpan][kCells * kCells + 2];
-    uint16_t coarse_costs[kCoarseSpan][2][4][kSpan];
+    uint16_t coarse_costs[kCoarseSpan][2][kCoarseParts][kSpan];
     unsigned best_in_row[kSpan][kTile * kTile];
   };
 
@@ -129,15 +136,7 @@ struct MotionKernel {
     const int left = (first_column - 1) * kMotionCell;
     const int top = (first_row - 1) * kMotionCell;
     const Shift centre = coarse_search(block, shared, left, top);
-    block.each(kStagedSide * (kStagedSide / 4), [&](int i) {
-      const int word = i % (kStagedSide / 4);
-      const int row = i / (kStagedSide / 4);
-      std::memcpy(
-          &shared.staged[row][word],
-          __builtin_assume_aligned(
-              previous.full.at(left + centre.x - kReach + 4 * word, top + centre.y - kReach + row), 4),
-          4);
-    });
+    stage(block, shared, left + centre.x - kReach, top + centre.y - kReach);
     block.each((kSpan + 1) * kCells * kCells, [&](int i) {
       // Neighbouring items share the current cell's rows, and differ in their banks.
       const bool still = i >= kSpan * kCells * kCells;
@@ -149,10 +148,10 @@ struct MotionKernel {
       unsigned costs[kSpan] = {};
       const bool inside = x >= 0 && y >= 0 && x < field.columns * kMotionCell && y < field.rows * kMotionCell;
       if (inside && !still) {
-        const uint32_t* staged = &shared.staged[row * kMotionCell + shift][column * kMotionCell / 4];
-        add_costs(current.full, x, y, reinterpret_cast<const uint8_t*>(staged), 4 * kStagedWords, costs);
+        const SearchImage staged{reinterpret_cast<uint8_t*>(shared.staged), sizeof shared.staged[0]};
+        add_costs<kMotionCell, 16>(current.full.from(x, y), staged.from(x - left, y - top + shift), costs);
       } else if (inside && (centre.x != 0 || centre.y != 0)) {
-        add_costs(current.full, x, y, previous.full.at(x - kReach, y), previous.full.pitch, costs);
+        add_costs<kMotionCell, 16>(current.full.from(x, y), previous.full.from(x - kReach, y), costs);
       }
       CUDAFFT_UNROLL
       for (int k = 0; k < kSpan; ++k) shared.costs[shift * kSpan + k][row * kCells + column] = costs[k];
@@ -174,22 +173,42 @@ struct MotionKernel {
   }
 
  private:
-  // Sums of absolute differences between the cell at (x, y) and those at `candidates` + 0 to 8.
-  static CUDAFFT_HD void add_costs(const SearchImage& image, int x, int y, const uint8_t* candidates,
-                                   int pitch, unsigned (&costs)[kSpan]) {
+  // Each item asks for all its words before it waits for one.
+  template <class Block>
+  CUDAFFT_HD void stage(Block block, Shared& shared, int left, int top) const {
+    constexpr int kRows = 8;
+    constexpr int kWords = kStagedSide / 4;
+    block.each(kStagedSide / kRows * kWords, [&](int i) {
+      const int first = i / kWords * kRows;
+      uint32_t words[kRows];
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kRows; ++row) {
+        words[row] =
+            *reinterpret_cast<const uint32_t*>(previous.full.at(left + i % kWords * 4, top + first + row));
+      }
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kRows; ++row) shared.staged[first + row][i % kWords] = words[row];
+    });
+  }
+
+  // Sums of absolute differences between the rows of a cell at `own`, which are aligned to `Alignment`, and
+  // those at `candidates` + 0 to 8.
+  template <int Rows, int Alignment>
+  static CUDAFFT_HD void add_costs(const SearchImage& own, const SearchImage& candidates,
+                                   unsigned (&costs)[kSpan]) {
 #ifdef __CUDA_ARCH__
 #pragma unroll 4
 #endif
-    for (int row = 0; row < kMotionCell; ++row) {
-      const uint8_t* own = image.at(x, y + row);
-      const uint8_t* other = candidates + row * pitch;
+    for (int row = 0; row < Rows; ++row) {
+      const auto samples = *reinterpret_cast<const CellRow<Alignment>*>(own.at(0, row));
       CUDAFFT_UNROLL
-      for (int k = 0; k < kSpan; ++k) costs[k] = add_differences(own, other, k, costs[k]);
+      for (int k = 0; k < kSpan; ++k)
+        costs[k] = add_differences(samples.words, candidates.at(0, row), k, costs[k]);
     }
   }
 
-  // Adds |own[i] - other[shift + i]| over a cell's row. Both pointers are aligned to 4.
-  static CUDAFFT_HD unsigned add_differences(const uint8_t* own, const uint8_t* other, int shift,
+  // Adds |own[i] - other[shift + i]| over the bytes of a cell's row. `other` is aligned to 4.
+  static CUDAFFT_HD unsigned add_differences(const uint32_t* own, const uint8_t* other, int shift,
                                              unsigned sum) {
 #ifdef __CUDA_ARCH__
     const uint32_t* words = reinterpret_cast<const uint32_t*>(other) + shift / 4;
@@ -197,16 +216,15 @@ struct MotionKernel {
     for (int i = 0; i < kMotionCell / 4; ++i) {
       const uint32_t shifted =
           shift % 4 == 0 ? words[i] : __funnelshift_r(words[i], words[i + 1], shift % 4 * 8);
-      asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;"
-          : "+r"(sum)
-          : "r"(reinterpret_cast<const uint32_t*>(own)[i]), "r"(shifted));
+      asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(own[i]), "r"(shifted));
     }
 #else
     // Unrolled, it would no longer be recognised as one instruction.
 #ifndef __CUDACC__
 #pragma GCC unroll 1
 #endif
-    for (int i = 0; i < kMotionCell; ++i) sum += std::abs(own[i] - other[shift + i]);
+    for (int i = 0; i < kMotionCell; ++i)
+      sum += std::abs(reinterpret_cast<const uint8_t*>(own)[i] - other[shift + i]);
 #endif
     return sum;
   }
@@ -214,23 +232,27 @@ struct MotionKernel {
   template <class Block>
   CUDAFFT_HD Shift coarse_search(Block block, Shared& shared, int left, int top) const {
     constexpr int kScale = SearchPyramid::kReduction;
-    block.each(kCoarseSpan * 2 * 4, [&](int i) {
-      const int x = left / kScale + i % 2 * kMotionCell;
-      const int y = top / kScale + i / 2 % 2 * kMotionCell;
-      const int side = i / 4 % 2;
-      const int row = i / 8;
+    block.each(kCoarseSpan * 2 * kCoarseParts, [&](int i) {
+      // Neighbouring items read neighbouring bytes.
+      const int side = i / 2 % 2;
+      const int row = i / 4 % kCoarseSpan;
+      const int part = i / (4 * kCoarseSpan) * 2 + i % 2;
+      const int x = left / kScale + part % 2 * kMotionCell;
+      const int y = top / kScale + part / 2 * kCoarseRows;
       unsigned costs[kSpan] = {};
-      add_costs(current.reduced, x, y, previous.reduced.at(x + (side - 1) * 2 * kReach, y + row - 2 * kReach),
-                previous.reduced.pitch, costs);
+      add_costs<kCoarseRows, 4>(current.reduced.from(x, y),
+                                previous.reduced.from(x + (side - 1) * 2 * kReach, y + row - 2 * kReach),
+                                costs);
       CUDAFFT_UNROLL
-      for (int k = 0; k < kSpan; ++k) shared.coarse_costs[row][side][i % 4][k] = costs[k];
+      for (int k = 0; k < kSpan; ++k) shared.coarse_costs[row][side][part][k] = costs[k];
     });
     const auto ranked_shift = [&](int i) {
       const int column = i % kCoarseSpan;
       const int side = column / kSpan;
       unsigned cost = 0;
-      for (const auto& quarter : shared.coarse_costs[i / kCoarseSpan][side])
-        cost += quarter[column - side * 2 * kReach];
+      for (const auto& part : shared.coarse_costs[i / kCoarseSpan][side]) {
+        cost += part[column - side * 2 * kReach];
+      }
       // Flat areas match anywhere, so a shift must be clearly better than none.
       if (i != kCoarseSpan * kCoarseSpan / 2) cost += cost / 8 + 1;
       return cost << 9 | i;

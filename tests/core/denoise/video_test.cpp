@@ -95,6 +95,26 @@ DEVICE_TEST("noise on texture is measured from the second frame, and holds throu
   for (int repeat = 0; repeat < 3; ++repeat) CHECK(stream.sigma_of(second) == within_a_tenth(3));
 }
 
+DEVICE_TEST("a cut from noise to a clean, still texture is left alone from its second frame") {
+  GreyStream stream(device, kWidth, kHeight);
+  for (const unsigned seed : {1, 2}) stream(with_noise(scene(kWidth, kHeight), 5, seed));
+  const Picture still = texture(kWidth, kHeight, 0, 0, 2);
+  stream(still);
+  CHECK(psnr(stream(still), still) > 45);
+}
+
+DEVICE_TEST("noise that an encoder has left in patches is measured there") {
+  GreyStream stream(device, kWidth, kHeight);
+  const Picture clean = scene(kWidth, kHeight);
+  double measured = 0;
+  for (const unsigned seed : {1, 2, 3}) {
+    measured = stream.sigma_of(edited(with_noise(clean, 8, seed), [&](int x, int y, double value) {
+      return y < kHeight / 3 ? std::round(0.1 * value + 0.9 * clean(x, y)) : value;
+    }));
+  }
+  CHECK(std::abs(measured - 8) < 1.5);
+}
+
 DEVICE_TEST("a frozen noisy picture stays denoised") {
   GreyStream stream(device, kWidth, kHeight);
   const Picture noisy = with_noise(scene(kWidth, kHeight), 10, 1);

@@ -1,0 +1,150 @@
+"""Runs cudafftdenoise and ffmpeg's denoisers on arrays of frames, and tunes ffmpeg's."""
+
+import hashlib
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Frame, row, column and, for RGB, channel. Values are 8-bit levels.
+Frames = NDArray[Any]
+
+
+def psnr(result: Frames, clean: Frames) -> float:
+    """The mean over the frames; 99 for one that is exact."""
+    errors = np.square(result.astype(np.float32) - clean).reshape(len(clean), -1).mean(axis=1)
+    return float(np.mean(np.minimum(10 * np.log10(255**2 / np.maximum(errors, 1e-9)), 99)))
+
+
+def with_noise(clean: Frames, sigma: float) -> Frames:
+    noise = np.random.default_rng(1).standard_normal(clean.shape, dtype=np.float32)
+    return np.clip(np.round(clean + sigma * noise), 0, 255).astype(np.uint8)
+
+
+def ours(frames: Frames, *properties: str, wide: bool = False) -> tuple[Frames, float]:
+    """The result, and the last measured-sigma. The width is a multiple of 4; `wide` goes through 16 bits."""
+    samples = frames.astype("<u2") * 257 if wide else frames.astype(np.uint8)
+    kind = "rgb" if frames.ndim == 4 else "gray16-le" if wide else "gray8"
+    with tempfile.TemporaryDirectory() as folder:
+        samples.tofile(Path(folder) / "in")
+        source = f"filesrc location=in ! rawvideoparse format={kind} width={frames.shape[2]} height={frames.shape[1]}"
+        command = ["gst-launch-1.0", "-v", *source.split(), "!", "cudafftdenoise", *properties]
+        command += ["!", "filesink", "location=out"]
+        log = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+        result = np.fromfile(Path(folder) / "out", samples.dtype).reshape(frames.shape)
+    sigmas = re.findall(r"measured-sigma = (\S+)", log)
+    return result / 257 if wide else result, float(sigmas[-1]) if sigmas else 0.0
+
+
+def ffmpeg(arguments: Sequence[str], data: bytes = b"") -> bytes:
+    return subprocess.run(["ffmpeg", "-v", "error", *arguments], input=data, check=True, stdout=subprocess.PIPE).stdout
+
+
+def raw_input(frames: Frames, pixel_format: str) -> list[str]:
+    return ["-f", "rawvideo", "-pix_fmt", pixel_format, "-s", f"{frames.shape[2]}x{frames.shape[1]}", "-i", "-"]
+
+
+def through_h264(frames: Frames, crf: int) -> Frames:
+    encoder = f"-c:v libx264 -threads 1 -crf {crf} -f h264 -".split()
+    stream = ffmpeg(raw_input(frames, "gray") + encoder, frames.tobytes())
+    luma = ffmpeg("-f h264 -i - -vf extractplanes=y -f rawvideo -".split(), stream)
+    return np.frombuffer(luma, np.uint8).reshape(frames.shape)
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    graph: str  # with a field for each setting
+    settings: Sequence[Sequence[object]]  # the values of each, in order
+    # fftdnoiz does best with more sigma than it accepts, so it gets 16-bit frames of a quarter the contrast.
+    dimmed: bool = False
+
+    def run(self, frames: Frames, graph: str) -> Frames:
+        samples = frames.astype("<u2") * 64 + 24576 if self.dimmed else frames
+        pixel_format = [["gray", "gray16le"], ["rgb24", "rgb48le"]][frames.ndim == 4][self.dimmed]
+        output = ["-vf", graph, "-pix_fmt", pixel_format, "-f", "rawvideo", "-"]
+        data = ffmpeg(raw_input(frames, pixel_format) + output, samples.tobytes())
+        result = np.frombuffer(data, samples.dtype).reshape(frames.shape)
+        return np.clip(np.round((result - 24576.0) / 64), 0, 255) if self.dimmed else result
+
+
+def peers(sigma: float, colour: bool, video: bool) -> list[Peer]:
+    def around(middle: float, most: float = 999) -> list[float]:
+        return [round(min(max(middle * 1.15**step, 1), most), 2) for step in range(-20, 21)]
+
+    def spaces(*formats: str) -> Sequence[str]:
+        return [f"format={name}," for name in formats] if colour else [""]
+
+    neighbours = ":prev=1:next=1" if video else ""
+    return [
+        Peer(
+            "fftdnoiz",
+            "{0}fftdnoiz=sigma={1}:block={2}:overlap={3}:method={4}:window={5}" + neighbours,
+            [spaces("gbrp16le", "yuv444p16le"), around(sigma, 100), [8, 16, 32, 64], [0.5, 0.75, 0.8], [0, 1], ["hann", "sine"]],
+            dimmed=True,
+        ),
+        Peer(
+            "nlmeans",
+            "{0}nlmeans=s={1}:p={2}:r={3}",
+            [spaces("gbrp", "yuvj444p"), around(0.7 * sigma, 30), [3, 5, 7], [7, 11, 15, 21]],
+        ),
+        Peer("dctdnoiz", "dctdnoiz=sigma={0}:n={1}", [around(sigma if colour else 1.7 * sigma), [3, 4]]),
+        Peer(
+            "hqdn3d",
+            "{0}hqdn3d={1}:{1}:{2}:{2}",
+            [spaces("gbrp", "yuvj444p"), around(2 * sigma), around(2 * sigma) if video else [0.001]],
+        ),
+    ]
+
+
+def climb(settings: Sequence[Sequence[object]], score: Callable[[list[object]], float]) -> float:
+    """From the middle of each setting's values, moves one or two at a time while the score rises."""
+    place = [(len(values) - 1) // 2 for values in settings]
+    strength = max(range(len(settings)), key=lambda axis: len(settings[axis]))
+
+    def score_at(indices: list[int]) -> float:
+        if any(not 0 <= i < len(values) for i, values in zip(indices, settings)):
+            return 0
+        return score([values[i] for i, values in zip(indices, settings)])
+
+    def along(start: list[int], axis: int, step: int) -> list[int]:
+        return [i + step * (k == axis) for k, i in enumerate(start)]
+
+    def with_best_strength(start: list[int]) -> list[int]:
+        for step in (1, -1):
+            while score_at(along(start, strength, step)) > score_at(start) > 0:
+                start = along(start, strength, step)
+        return start
+
+    # Each other setting shifts the best strength, so that is found again before a move is judged.
+    moved = True
+    place = with_best_strength(place)
+    while moved:
+        moved = False
+        for axis in range(len(settings)):
+            for step in (1, -1):
+                trial = with_best_strength(along(place, axis, step))
+                if score_at(trial) > score_at(place) + 0.005:
+                    place, moved = trial, True
+    return score_at(place)
+
+
+def tuned_psnr(peer: Peer, noisy: Frames, clean: Frames, cache: Path) -> float:
+    """The peer's best on these very frames. Each trial's score is kept in `cache`."""
+    cache.mkdir(parents=True, exist_ok=True)
+    subject = hashlib.sha256(noisy.tobytes() + ffmpeg(["-version"])).hexdigest()[:16]
+
+    def score(values: list[object]) -> float:
+        graph = peer.graph.format(*values)
+        entry = cache / f"{subject} {graph}"
+        if not entry.exists():
+            entry.write_text(str(psnr(peer.run(noisy, graph), clean)))
+        return float(entry.read_text())
+
+    return climb(peer.settings, score)
