@@ -42,7 +42,7 @@ struct TilePlanes {
 //   kSize, kEvidence
 //   kKeepsMean   a block's mean is taken out before its powers are seen, and passes unchanged
 //   kWeighted    in the sum, a block weighs 1 / (1 + its tally)
-//   T gains(BlockCentre, T (&power)[kSize], T mean_power)
+//   T gains(BlockCentre, int column, T (&power)[kSize], T mean_power)
 //                turns powers into gains, and returns the column's share of the block's tally
 //   void note(int x, int y, float tally)
 //                with Evidence::surroundings: hears once of each block
@@ -254,7 +254,7 @@ class TilePass {
       analyse_column(step.upper, step.lower, column, group, spectrum);
       if constexpr (Rule::kEvidence == Evidence::own) spectrum.powers(gain);
     }
-    const T tally = rule_.gains(BlockCentre{step.centre_x(group), step.y, kHop}, gain, mean_power);
+    const T tally = rule_.gains(BlockCentre{step.centre_x(group), step.y, kHop}, column, gain, mean_power);
     if constexpr (Rule::kEvidence != Evidence::own) step.tally[column][group] = tally;
     CUDAFFT_UNROLL
     for (int k = 0; k < kSize; ++k) {

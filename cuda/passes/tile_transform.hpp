@@ -58,8 +58,9 @@ CUDAFFT_HD void synthesise(const ComplexOf<T> (&bins)[N / 2], T (&samples)[N]) {
   }
 }
 
-// The bins of a block that share a horizontal frequency. Bin k has the vertical frequency (k - N/2 + 1/2) /
-// N, and white noise of variance 1 has power (N/2)² in each.
+// The bins of a block that share a horizontal frequency f. Bin N/2 + k is that of (f, (k + 1/2) / N), and bin
+// N/2 - 1 - k that of (-f, (k + 1/2) / N), so powers run in order of vertical frequency. White noise of
+// variance 1 has power (N/2)² in each.
 template <int N, class T>
 struct SpectrumColumn {
   static constexpr int kHalf = N / 2;

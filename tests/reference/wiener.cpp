@@ -1,6 +1,7 @@
 #include "tests/reference/wiener.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -134,7 +135,10 @@ Picture wiener_reference(const Picture& noisy, double sigma, Preset preset, cons
       const Square guide = large.spectrum(pilot, x, y, large.mean(pilot, x, y));
       double passed = 0;
       for (int i = 0; i < 256; ++i) {
-        const double gain = std::norm(guide[i]) / (std::norm(guide[i]) + 0.9 * variance(x, y));
+        const auto leak = [](int k) { return std::array{1.0, 0.8, 0.2, 0.0}[std::min({k, 15 - k, 3})]; };
+        const double ratio = std::norm(guide[i]) / variance(x, y);
+        const double signal = ratio * ratio / (ratio + 2 * leak(i / 16) * leak(i % 16) + 1e-30);
+        const double gain = signal / (signal + 0.9);
         bins[i] *= gain;
         passed += gain * gain;
       }

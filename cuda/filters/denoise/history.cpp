@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cuda/filters/denoise/motion_search.hpp"
 #include "cuda/filters/denoise/prediction.hpp"
 
 namespace cudafft {
@@ -23,6 +24,7 @@ History::History(Device& device, const Layout& layout)
       motion_(device, static_cast<size_t>(field_.columns) * field_.rows),
       pyramids_(device,
                 static_cast<size_t>(search_width_) * 2 * (search_height_ + search_height_ / kReduction)),
+      previous_(device),
       averages_(device),
       remaining_(device),
       predictions_(device) {
@@ -34,7 +36,7 @@ SearchPyramid History::pyramid(int which) const {
   return {all.from(kMargin, kMargin), all.from(kMargin / kReduction, search_height_ + kMargin / kReduction)};
 }
 
-void History::predict(const Channels& channels, const Plane& luma, float to_8_bits) {
+void History::find_motion(const Plane& luma, float to_8_bits) {
   newest_ = 1 - newest_;
   const int runs_across = search_width_ / PyramidKernel::kRun;
   const int runs = runs_across * (search_height_ / kReduction);
@@ -46,23 +48,30 @@ void History::predict(const Channels& channels, const Plane& luma, float to_8_bi
     launch(device_, {tiles, MotionKernel::kMaxThreads, sizeof(MotionKernel::Shared)},
            MotionKernel{pyramid(newest_), pyramid(1 - newest_), field_});
   }
+}
+
+MotionField History::motion(const Channel& channel) const {
+  const ComponentLayout& component = layout_.components[channel.index];
+  return {field_.cells, field_.columns, field_.rows, component.x.spacing, component.y.spacing};
+}
+
+void History::subtract_predictions(const Channels& channels) {
   Batch<PredictionKernel> batch;
   for (const Channel& channel : channels) {
-    const ComponentLayout& component = layout_.components[channel.index];
-    const PredictionKernel kernel{channel.in,
-                                  empty_ ? Plane{} : averages_.plane(channel),
-                                  channel.scratch,
-                                  remaining_.map(channel),
-                                  predictions_.map(channel),
-                                  field_,
-                                  component.x.spacing,
-                                  component.y.spacing};
+    const PredictionKernel kernel{.frame = channel.in,
+                                  .average = empty_ ? Plane{} : averages_.plane(channel),
+                                  .difference = channel.scratch,
+                                  .copy = channel.noise.measured != nullptr ? previous(channel) : Plane{},
+                                  .remaining = remaining_.map(channel),
+                                  .predictions = predictions_.map(channel),
+                                  .field = motion(channel)};
     batch.add({kernel.tiles(), PredictionKernel::kMaxThreads}, kernel);
   }
   launch(device_, batch.grid, batch);
 }
 
-void History::update(Channels& channels) {
+void History::add(Channels& channels) {
+  subtract_predictions(channels);
   run_tile_pass(device_, channels, [&](const Channel& channel) {
     return std::pair{
         TilePlanes{.in = channel.scratch, .out = averages_.plane(channel), .addend = channel.in, .scale = -1},

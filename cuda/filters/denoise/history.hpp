@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cuda/filters/denoise/channel.hpp"
-#include "cuda/filters/denoise/motion.hpp"
+#include "cuda/filters/denoise/motion_field.hpp"
+#include "cuda/filters/denoise/search_pyramid.hpp"
 
 namespace cudafft {
 
@@ -13,15 +14,17 @@ class History {
   bool is_empty() const { return empty_; }
   void forget() { empty_ = true; }
 
-  // Leaves in each channel's scratch plane the frame less its prediction. Motion is that of `luma`, whose
-  // values times `to_8_bits` run from 0 to 255.
-  void predict(const Channels& channels, const Plane& luma, float to_8_bits);
-  BlockMap<Prediction> predictions(const Channel& channel) { return predictions_.map(channel); }
+  // The first thing to do with a frame. The values of `luma` times `to_8_bits` run from 0 to 255.
+  void find_motion(const Plane& luma, float to_8_bits);
+  MotionField motion(const Channel& channel) const;
+  // The last frame that was added, as it came. Only channels whose noise is measured keep it.
+  Plane previous(const Channel& channel) { return previous_.plane(channel); }
   // Adds the frame to the averages. They become the channels' inputs, with the noise that is left in them.
-  void update(Channels& channels);
+  void add(Channels& channels);
 
  private:
   SearchPyramid pyramid(int which) const;
+  void subtract_predictions(const Channels& channels);
 
   Device& device_;
   Layout layout_;
@@ -30,6 +33,7 @@ class History {
   int search_height_;
   Buffer<Motion> motion_;
   Buffer<uint8_t> pyramids_;
+  ChannelBuffers<float> previous_;
   ChannelBuffers<float> averages_;
   ChannelBuffers<float> remaining_;
   ChannelBuffers<Prediction> predictions_;

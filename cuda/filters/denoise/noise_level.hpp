@@ -8,8 +8,10 @@
 namespace cudafft {
 
 struct NoiseLevel {
-  float variance;  // in code values squared
-  bool confirmed;  // two frames differed by just such noise
+  float variance;    // in code values squared
+  float in_picture;  // what the frame alone showed
+  float uneven;      // from 0 to 1: how clearly typical blocks were noisier than the quietest
+  bool confirmed;    // two frames differed by just such noise
 };
 
 struct NoiseLevelKernel {
@@ -54,13 +56,10 @@ struct NoiseLevelKernel {
     const Findings found =
         block.reduce(count, Findings{}, of_block, [](const Findings& a, const Findings& b) { return a + b; });
     block.each_unsynced(1, [&](int) {
-      if (50 * trusted < count) {
-        *level = {};
-      } else if (follows) {
-        *level = next_level(found, *level);
-      } else {
-        *level = {found.picture_high, false};
-      }
+      const float seen = found.picture_high;
+      *level = 50 * trusted < count ? NoiseLevel{}
+               : follows            ? next_level(found, *level)
+                                    : NoiseLevel{seen, seen, 0, false};
       *variance_for_host = level->variance;
     });
   }
@@ -138,22 +137,26 @@ struct NoiseLevelKernel {
 
   static CUDAFFT_HD NoiseLevel next_level(const Findings& found, const NoiseLevel& previous) {
     // Texture stays from frame to frame, and noise does not.
-    const float if_changed = lesser(found.picture_high, 1.1F * found.change_high);
+    // Where the noise has just risen, the change shows as little as half of it.
+    const float risen = ramp(found.picture_high, 1.2F * previous.in_picture, 3 * previous.in_picture);
+    const float if_changed = lesser(found.picture_high, (1.1F + risen) * found.change_high);
     // A repeated frame has no change to judge by. It keeps a confirmed level; failing that, a flat spectrum
     // is noise and a falling one is texture.
     const float falling = ramp(found.picture_middle, 2 * found.picture_high, 3 * found.picture_high);
     const float if_repeated = previous.confirmed ? previous.variance : found.picture_high * (1 - falling);
     const float repeated = ramp(found.repeated, 0.1F, 0.5F);
     float variance = if_changed + repeated * (if_repeated - if_changed);
-    // Even, white noise is left to the quietest blocks, which have the least picture in them.
+    // Even, white noise is left to the quietest blocks, which have the least picture in them. A cut can look
+    // like uneven noise, but only for one frame.
     const float renewed = found.renewed_variance();
-    variance += ramp(renewed, 1.35F * variance, 1.8F * variance) * (renewed - variance);
+    const float uneven = ramp(renewed, 1.35F * variance, 1.8F * variance);
+    variance += uneven * ramp(previous.uneven, 0, 0.25F) * (renewed - variance);
     const bool confirmed =
         repeated > 0.5F ? previous.confirmed : found.change_high < 2 * variance && found.flat_change > 0.5F;
     // Small changes are the measurement's own noise; a large one is a cut.
     const float least = lesser(variance, previous.variance);
     const float pace = 0.25F + 0.75F * ramp(greater(variance, previous.variance), 1.1F * least, 1.3F * least);
-    return {previous.variance + pace * (variance - previous.variance), confirmed};
+    return {previous.variance + pace * (variance - previous.variance), found.picture_high, uneven, confirmed};
   }
 };
 

@@ -31,7 +31,7 @@ NoiseSurveyKernel survey_of(const Frame& frame, const Channel& channel) {
   survey.limits[3] = layout.full_range ? most : (is_chroma ? 240 : 235) * survey.level;
 
   const auto places = [](int length) {
-    return std::max(length - NoiseSurveyKernel::kSize, 0) / kHistoryHop + 1;
+    return std::max(length - NoiseSurveyKernel::kSize, 0) / NoiseSurveyKernel::kGrid + 1;
   };
   const int across = places(channel.in.width);
   const int down = places(channel.in.height);
@@ -57,8 +57,8 @@ void NoiseMeter::measure(const Frame& frame, const Channels& channels, History* 
     const int count = survey.columns * survey.rows;
     survey.surveys = surveys_.reserved(channel, count);
     if (history != nullptr) {
-      survey.change = channel.scratch;
-      survey.predictions = history->predictions(channel);
+      survey.previous = history->previous(channel);
+      survey.field = history->motion(channel);
     }
     surveys.add({divide_up(count, NoiseSurveyKernel::kBlocks), NoiseSurveyKernel::kMaxThreads,
                  sizeof(NoiseSurveyKernel::Shared<float>)},

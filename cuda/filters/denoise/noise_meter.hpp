@@ -16,8 +16,8 @@ class NoiseMeter {
   // The first channel's, as of the last frame that the device has finished.
   float latest_variance() const { return *static_cast<const volatile float*>(for_host_.data()); }
 
-  // Measures the channels whose noise refers to `variance`. With a `history`, their scratch planes hold the
-  // differences from its prediction.
+  // Measures the channels whose noise refers to `variance`. A `history` has found the motion, and not yet
+  // added the frame.
   void measure(const Frame& frame, const Channels& channels, History* history);
 
  private:

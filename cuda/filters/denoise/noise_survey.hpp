@@ -1,7 +1,10 @@
 // The first half of measuring noise: the spectra of blocks spread over a plane, each summed in three bands.
 #pragma once
 
-#include "cuda/filters/denoise/rules.hpp"
+#include "cuda/filters/denoise/motion_field.hpp"
+#include "cuda/passes/tile_lanes.hpp"
+#include "cuda/passes/tile_plane.hpp"
+#include "cuda/passes/tile_transform.hpp"
 
 namespace cudafft {
 
@@ -21,7 +24,7 @@ enum class Trust : uint8_t {
 
 struct BlockSurvey {
   Bands picture;
-  Bands change;  // since the previous frame
+  Bands change;  // half the power of its difference from the previous frame, where it then lay
   Trust trust;
   bool repeated;
 };
@@ -31,10 +34,11 @@ struct NoiseSurveyKernel {
   static constexpr int kMinBlocks = 2;
   static constexpr int kSize = 16;
   static constexpr int kBlocks = 8;  // for each kernel block
+  static constexpr int kGrid = 8;    // blocks start on multiples of this
 
   Plane picture;
-  Plane change;  // optional: `picture` less its prediction
-  BlockMap<Prediction> predictions;
+  Plane previous;  // optional: `picture` a frame ago
+  MotionField field;
   Plane sources[3];  // the components that `picture` is made of; the last two are optional
   float limits[4];   // the values at which they may have been clipped
   float black;       // in `picture`
@@ -45,6 +49,8 @@ struct NoiseSurveyKernel {
 
  private:
   static constexpr int kHalf = kSize / 2;
+  static constexpr int kLow = 2;
+  static constexpr int kHigh = 4;
 
   struct RowSurvey {
     float first;
@@ -69,61 +75,104 @@ struct NoiseSurveyKernel {
     constexpr int kGroups = Shared<T>::kGroups;
     Shared<T>& shared = *block.template shared<Shared<T>>();
     const int first = block.index * kBlocks;
-    const int planes = change.exists() ? 2 : 1;
+    const int planes = previous.exists() ? 2 : 1;
     block.each(planes * kSize * kGroups, [&](int item) {
-      const int group = item % kGroups;
-      const int row = item / kGroups % kSize;
-      const int plane = item / (kGroups * kSize);
-      T samples[kSize] = {};
-      for (int lane = 0; lane < kLanesOf<T>; ++lane) {
-        const int index = group * kLanesOf<T> + lane;
-        const int x = left_of(first + index);
-        const int y = top_of(first + index) + row;
-        float run[kSize];
-        (plane == 0 ? picture : change).load(x, y, run);
-        if (plane == 0) shared.rows[row][index] = survey_row(x, y, run);
-        CUDAFFT_UNROLL
-        for (int n = 0; n < kSize; ++n) set_lane(samples[n], lane, run[n]);
-      }
-      ComplexOf<T> bins[kHalf];
-      analyse(samples, bins);
-      CUDAFFT_UNROLL
-      for (int k = 0; k < kHalf; ++k) shared.bins[plane][row][k][group] = bins[k];
+      analyse_row(shared, first, item / (kGroups * kSize), item / kGroups % kSize, item % kGroups);
     });
     block.each(planes * kHalf * kGroups, [&](int item) {
-      const int group = item % kGroups;
-      const int column = item / kGroups % kHalf;
-      const int plane = item / (kGroups * kHalf);
-      SpectrumColumn<kSize, T> spectrum;
-      spectrum.analyse_rows([&](int row) { return shared.bins[plane][row][column][group]; }, column == 0);
-      T sums[3] = {};
-      CUDAFFT_UNROLL
-      for (int k = 0; k < kHalf; ++k) {
-        const T power =
-            squared_magnitude(spectrum.bins[kHalf + k]) + squared_magnitude(spectrum.bins[kHalf - 1 - k]);
-        if (k < 2 && column < 2) {
-          sums[0] += power;
-        } else if (k >= 4 && column >= 4) {
-          sums[2] += power;
-        } else {
-          sums[1] += power;
-        }
-      }
-      CUDAFFT_UNROLL
-      for (int band = 0; band < 3; ++band) shared.sums[plane][band][column][group] = sums[band];
+      sum_column(shared, first, item / (kGroups * kHalf), item / kGroups % kHalf, item % kGroups);
     });
     block.each_unsynced(lesser(kBlocks, columns * rows - first),
                         [&](int index) { surveys[first + index] = survey_block(shared, first, index); });
   }
 
  private:
-  // Blocks are spread evenly, on the temporal filter's grid.
+  // Blocks are spread evenly.
   static CUDAFFT_HD int place(int index, int count, int length) {
-    const int places = greater(length - kSize, 0) / kHistoryHop + 1;
-    return lesser((2 * index + 1) * places / (2 * count), places - 1) * kHistoryHop;
+    const int places = greater(length - kSize, 0) / kGrid + 1;
+    return lesser((2 * index + 1) * places / (2 * count), places - 1) * kGrid;
   }
   CUDAFFT_HD int left_of(int block) const { return place(block % columns, columns, picture.width); }
   CUDAFFT_HD int top_of(int block) const { return place(block / columns, rows, picture.height); }
+
+  CUDAFFT_HD Motion motion_of(int block) const {
+    return field.at(left_of(block) + kHalf, top_of(block) + kHalf);
+  }
+
+  // Plane 1 is the previous frame, moved by whole samples.
+  template <class T>
+  CUDAFFT_HD void analyse_row(Shared<T>& shared, int first, int plane, int row, int group) const {
+    T samples[kSize] = {};
+    for (int lane = 0; lane < kLanesOf<T>; ++lane) {
+      const int index = group * kLanesOf<T> + lane;
+      const int x = left_of(first + index);
+      const int y = top_of(first + index) + row;
+      float run[kSize];
+      if (plane == 0) {
+        picture.load(x, y, run);
+        shared.rows[row][index] = survey_row(x, y, run);
+      } else {
+        const Motion motion = motion_of(first + index);
+        previous.load_floats(x + static_cast<int>(rintf(motion.x)), y + static_cast<int>(rintf(motion.y)),
+                             run);
+      }
+      CUDAFFT_UNROLL
+      for (int n = 0; n < kSize; ++n) set_lane(samples[n], lane, run[n]);
+    }
+    ComplexOf<T> bins[kHalf];
+    analyse(samples, bins);
+    CUDAFFT_UNROLL
+    for (int k = 0; k < kHalf; ++k) shared.bins[plane][row][k][group] = bins[k];
+  }
+
+  // The rest of the motion turns the bins' phases: unlike interpolation, that weakens neither detail nor
+  // noise.
+  template <class T>
+  CUDAFFT_HD void subtract_previous(const Shared<T>& shared, int first, int column, int group,
+                                    SpectrumColumn<kSize, T>& spectrum) const {
+    T right{};
+    T down{};
+    for (int lane = 0; lane < kLanesOf<T>; ++lane) {
+      const Motion motion = motion_of(first + group * kLanesOf<T> + lane);
+      set_lane(right, lane, (motion.x - rintf(motion.x)) / kSize);
+      set_lane(down, lane, (motion.y - rintf(motion.y)) / kSize);
+    }
+    SpectrumColumn<kSize, T> before;
+    before.analyse_rows([&](int row) { return shared.bins[1][row][column][group]; }, column == 0);
+    const ComplexOf<T> across = phasor(right * (column + 0.5F));
+    CUDAFFT_UNROLL
+    for (int k = 0; k < kHalf; ++k) {
+      const ComplexOf<T> along = phasor(down * (k + 0.5F));
+      spectrum.bins[kHalf + k] = spectrum.bins[kHalf + k] - before.bins[kHalf + k] * (along * across);
+      spectrum.bins[kHalf - 1 - k] =
+          spectrum.bins[kHalf - 1 - k] - before.bins[kHalf - 1 - k] * (along * conjugate(across));
+    }
+  }
+
+  // Plane 1 is the change.
+  template <class T>
+  CUDAFFT_HD void sum_column(Shared<T>& shared, int first, int plane, int column, int group) const {
+    SpectrumColumn<kSize, T> spectrum;
+    spectrum.analyse_rows([&](int row) { return shared.bins[0][row][column][group]; }, column == 0);
+    if (plane == 1) subtract_previous(shared, first, column, group, spectrum);
+    T sums[3] = {};
+    CUDAFFT_UNROLL
+    for (int k = 0; k < kHalf; ++k) {
+      const T power =
+          squared_magnitude(spectrum.bins[kHalf + k]) + squared_magnitude(spectrum.bins[kHalf - 1 - k]);
+      // The last bins are mixed with those beyond the Nyquist frequency, whose phases turn the other way.
+      if (plane == 1 && (k == kHalf - 1 || column == kHalf - 1)) continue;
+      if (k < kLow && column < kLow) {
+        sums[0] += power;
+      } else if (k >= kHigh && column >= kHigh) {
+        sums[2] += power;
+      } else {
+        sums[1] += power;
+      }
+    }
+    CUDAFFT_UNROLL
+    for (int band = 0; band < 3; ++band) shared.sums[plane][band][column][group] = sums[band];
+  }
 
   // A bar that has been through an encoder is no longer quite constant.
   template <class F>
@@ -156,15 +205,16 @@ struct NoiseSurveyKernel {
 
   template <class T>
   CUDAFFT_HD BlockSurvey survey_block(const Shared<T>& shared, int first, int index) const {
+    // Over the block's columns, in the units of `Bands`.
+    const auto total = [&](const auto& columns_of) {
+      float sum = 0;
+      for (const auto& column : columns_of) sum += lane_of(column[index / kLanesOf<T>], index % kLanesOf<T>);
+      return sum * (1.F / (kHalf * kHalf));
+    };
     const auto bands = [&](int plane, float scale) {
-      const auto mean = [&](int band, int bins) {
-        float sum = 0;
-        for (const auto& column : shared.sums[plane][band]) {
-          sum += lane_of(column[index / kLanesOf<T>], index % kLanesOf<T>);
-        }
-        return sum * scale * (1.F / (bins * kHalf * kHalf));
-      };
-      return Bands{mean(0, 8), mean(1, 88), mean(2, 32)};
+      const auto& sums = shared.sums[plane];
+      return Bands{total(sums[0]) * (scale / 8), total(sums[1]) * (scale / (plane == 0 ? 88 : 72)),
+                   total(sums[2]) * (scale / (plane == 0 ? 32 : 18))};
     };
     int clipped = 0;
     int same = 0;
@@ -180,11 +230,9 @@ struct NoiseSurveyKernel {
     survey.trust = painted ? Trust::none : 32 * clipped >= samples ? Trust::clipped : Trust::full;
     // Noise leaves few neighbours equal, so the power of text and drawings is none of it.
     survey.picture = bands(0, 2 * same > kSize * kSize ? 0 : 1);
-    if (change.exists()) {
-      const Prediction before =
-          predictions.near(left_of(first + index) + kHalf, top_of(first + index) + kHalf);
-      survey.change = bands(1, 1 / (1 + before.variance));
-      survey.repeated = before.repeated;
+    if (previous.exists()) {
+      survey.change = bands(1, 0.5F);
+      survey.repeated = motion_of(first + index).repeated;
     }
     return survey;
   }

@@ -1,7 +1,7 @@
 // Moves the running average of earlier frames to where the picture now is, and subtracts it from the frame.
 #pragma once
 
-#include "cuda/filters/denoise/motion.hpp"
+#include "cuda/filters/denoise/motion_field.hpp"
 #include "cuda/filters/denoise/rules.hpp"
 
 namespace cudafft {
@@ -17,11 +17,10 @@ struct PredictionKernel {
   Plane frame;
   Plane average;  // absent: there are no earlier frames
   Plane difference;
+  Plane copy;  // optional: of the frame
   BlockMap<float> remaining;
   BlockMap<Prediction> predictions;
   MotionField field;
-  int spacing_x = 1;
-  int spacing_y = 1;
 
   // Patches reach the last block's centre, which may lie beyond the plane.
   CUDAFFT_HD int tiles_across() const {
@@ -41,9 +40,7 @@ struct PredictionKernel {
     block.each_unsynced(kPatches * (kMaxThreads / kAcross), [&](int item) {
       const int x = left + item % kPatches * kWidth;
       const int y = top + item / kPatches * kPatchHeight;
-      Motion motion = average.exists() ? field.at_pixel(x * spacing_x, y * spacing_y) : Motion{};
-      motion.x *= spacing_x > 1 ? 0.5F : 1;
-      motion.y *= spacing_y > 1 ? 0.5F : 1;
+      const Motion motion = average.exists() ? field.at(x, y) : Motion{};
       if (x % kHistoryHop == 0 && y % kHistoryHop == 0) predict_variance(x, y, motion);
       if (x < frame.width && y < frame.height) subtract<kWidth>(x, y, motion);
     });
@@ -68,10 +65,12 @@ struct PredictionKernel {
 
   template <int Width>
   CUDAFFT_HD void subtract(int x, int y, const Motion& motion) const {
+    float own[kPatchHeight][Width];
+    CUDAFFT_UNROLL
+    for (int row = 0; row < kPatchHeight; ++row) frame.load(x, y + row, own[row]);
     float patch[kPatchHeight][Width] = {};
     if (average.exists()) {
-      CUDAFFT_UNROLL
-      for (int row = 0; row < kPatchHeight; ++row) frame.load(x, y + row, patch[row]);
+      std::memcpy(patch, own, sizeof patch);
       const float whole_x = floorf(motion.x);
       const float whole_y = floorf(motion.y);
       const int from_x = x + static_cast<int>(whole_x);
@@ -89,7 +88,9 @@ struct PredictionKernel {
     }
     CUDAFFT_UNROLL
     for (int row = 0; row < kPatchHeight; ++row) {
-      if (y + row < frame.height) difference.store_floats(x, y + row, patch[row]);
+      if (y + row >= frame.height) break;
+      difference.store_floats(x, y + row, patch[row]);
+      if (copy.exists()) copy.store_floats(x, y + row, own[row]);
     }
   }
 

@@ -66,7 +66,8 @@ struct ShrinkRule {
   float threshold = 0;  // the power, over the noise's, whose gain is a half
 
   template <class T>
-  CUDAFFT_HD T gains(const BlockCentre& centre, T (&power)[kSize], const T& /*mean_power*/) const {
+  CUDAFFT_HD T gains(const BlockCentre& centre, int /*column*/, T (&power)[kSize],
+                     const T& /*mean_power*/) const {
     const T unit = reciprocal(noise.power<kSize, T>(centre) * (threshold * (1 + 2 * kNeighbour)));
     T ratio[kSize];
     CUDAFFT_UNROLL
@@ -92,13 +93,26 @@ struct WienerRule {
 
   Noise noise;
 
+  // How much noise the pilot has kept along with its blocks' means, by a frequency's index on one axis.
+  static CUDAFFT_HD float leak(int index) {
+    return index == 0 ? 1 : index == 1 ? 0.8F : index == 2 ? 0.2F : 0;
+  }
+
   template <class T>
-  CUDAFFT_HD T gains(const BlockCentre& centre, T (&power)[kSize], const T& /*mean_power*/) const {
-    const T floor = noise.power<kSize, T>(centre) * kNoiseWeight;
+  CUDAFFT_HD T gains(const BlockCentre& centre, int column, T (&power)[kSize],
+                     const T& /*mean_power*/) const {
+    const T unit = reciprocal(noise.power<kSize, T>(centre));
+    const float leaked = 2 * leak(column);
     T passed{};
     CUDAFFT_UNROLL
     for (int k = 0; k < kSize; ++k) {
-      power[k] *= reciprocal(power[k] + floor);
+      const T ratio = power[k] * unit;
+      const float height = leak(k < kSize / 2 ? kSize / 2 - 1 - k : k - kSize / 2);
+      // The signal's power is taken as ratio² / (ratio + what leaked).
+      power[k] = height == 0
+                     ? ratio * reciprocal(ratio + kNoiseWeight)
+                     : ratio * ratio *
+                           reciprocal(ratio * ratio + kNoiseWeight * (ratio + (leaked * height + 1e-9F)));
       passed += power[k] * power[k];
     }
     // Each bin stands for its mirror image too.
@@ -132,7 +146,8 @@ struct KalmanRule {
   BlockMap<float> remaining;  // written
 
   template <class T>
-  CUDAFFT_HD T gains(const BlockCentre& centre, T (&power)[kSize], const T& mean_power) const {
+  CUDAFFT_HD T gains(const BlockCentre& centre, int /*column*/, T (&power)[kSize],
+                     const T& mean_power) const {
     const T unit = reciprocal(noise.power<kSize, T>(centre));
     const T variance =
         for_each_centre<T>(centre, [&](int x, int y) { return predictions.near(x, y).variance; });

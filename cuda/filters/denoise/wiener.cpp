@@ -88,9 +88,9 @@ class Wiener::Plan {
   void average_over_time(const Frame& in, Channels& channels, const Plane& luma) {
     if (!history_) history_.emplace(device_, layout_);
     const double luma_level = layout_.level(0) * (layout_.is_rgb() ? OpponentKernel::kGreyGain : 1);
-    history_->predict(channels, luma, static_cast<float>(1 / luma_level));
+    history_->find_motion(luma, static_cast<float>(1 / luma_level));
     meter_.measure(in, channels, history_->is_empty() ? nullptr : &*history_);
-    history_->update(channels);
+    history_->add(channels);
   }
 
   void filter_in_space(const Channels& channels, Preset preset) {

@@ -1,3 +1,4 @@
+#include "cuda/filters/denoise/motion_search.hpp"
 #include "cuda/filters/denoise/noise_level.hpp"
 #include "cuda/filters/denoise/opponent.hpp"
 #include "cuda/filters/denoise/prediction.hpp"

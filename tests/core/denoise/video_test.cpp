@@ -77,11 +77,11 @@ DEVICE_TEST("clean pictures, drawings and moving texture are left alone") {
   const Picture dots = random_picture(kWidth, kHeight, 9, 1);
   const Picture print = edited(dots, [](int, int, double value) { return value == 0 ? 40 : 220; });
   CHECK(psnr(GreyStream(device, kWidth, kHeight)(print), print) > 45);
-  for (const int speed : {0, 3}) {
+  for (const double speed : {0.0, 3.0, 1.45}) {
     GreyStream stream(device, kWidth, kHeight);
     CHECK(stream.sigma_of(texture(kWidth, kHeight)) > 2);
-    for (const int frame : {1, 2}) {
-      const Picture moved = texture(kWidth, kHeight, speed * frame);
+    for (const int frame : {1, 2, 3, 4}) {
+      const Picture moved = texture(kWidth, kHeight, speed * frame, -speed * frame);
       CHECK(psnr(stream(moved), moved) > 45);
     }
   }

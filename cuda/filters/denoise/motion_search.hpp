@@ -1,89 +1,11 @@
-// The motion from the previous frame, for each cell of 16x16 pixels. It is found in whole numbers, from the
-// frames as they came, so both back ends choose the same.
+// Finds the motion field. It works in whole numbers, on the frames as they came, so that both back ends
+// choose the same.
 #pragma once
 
-#include "cuda/passes/tile_plane.hpp"
+#include "cuda/filters/denoise/motion_field.hpp"
+#include "cuda/filters/denoise/search_pyramid.hpp"
 
 namespace cudafft {
-
-inline constexpr int kMotionCell = 16;
-
-// The cell's picture lay at (x, y) from here in the previous frame.
-struct Motion {
-  float x;
-  float y;
-  bool repeated;  // and is a copy of it, noise and all
-};
-
-struct MotionField {
-  Motion* cells = nullptr;
-  int columns = 0;
-  int rows = 0;
-
-  CUDAFFT_HD const Motion& at_pixel(int x, int y) const {
-    return cells[lesser(y / kMotionCell, rows - 1) * columns + lesser(x / kMotionCell, columns - 1)];
-  }
-};
-
-// Eight-bit luma with a mirrored margin, so that the search needs no bounds. Rows start on 16 bytes.
-struct SearchImage {
-  uint8_t* origin = nullptr;
-  int pitch = 0;
-
-  CUDAFFT_HD uint8_t* at(int x, int y) const { return origin + static_cast<ptrdiff_t>(y) * pitch + x; }
-  CUDAFFT_HD SearchImage from(int x, int y) const { return {at(x, y), pitch}; }
-};
-
-struct SearchPyramid {
-  static constexpr int kMargin = 64;
-  static constexpr int kReduction = 4;
-
-  SearchImage full;
-  SearchImage reduced;
-};
-
-// Fills a pyramid, margins included.
-struct PyramidKernel {
-  static constexpr int kMaxThreads = 256;
-  static constexpr int kMinBlocks = 4;
-  static constexpr int kRun = 8;
-
-  Plane luma;
-  float scale;  // to 8 bits
-  SearchPyramid pyramid;
-  int runs_across;
-  int runs;  // each is kRun x kReduction pixels
-
-  template <class Block>
-  CUDAFFT_HD void operator()(Block block) const {
-    constexpr int kSide = SearchPyramid::kReduction;
-    block.each_unsynced(lesser(kMaxThreads, runs - block.index * kMaxThreads), [&](int item) {
-      const int run = block.index * kMaxThreads + item;
-      const int x = run % runs_across * kRun - SearchPyramid::kMargin;
-      const int y = run / runs_across * kSide - SearchPyramid::kMargin;
-      float samples[kSide][kRun];
-      CUDAFFT_UNROLL
-      for (int row = 0; row < kSide; ++row) luma.load(x, y + row, samples[row]);
-      unsigned sums[kRun] = {};
-      CUDAFFT_UNROLL
-      for (int row = 0; row < kSide; ++row) {
-        Bytes bytes;
-        for (int i = 0; i < kRun; ++i) sums[i] += bytes.values[i] = quantize(samples[row][i] * scale, 255);
-        *reinterpret_cast<Bytes*>(pyramid.full.at(x, y + row)) = bytes;
-      }
-      CUDAFFT_UNROLL
-      for (int i = 0; i < kRun; i += kSide) {
-        *pyramid.reduced.at((x + i) / kSide, y / kSide) =
-            (sums[i] + sums[i + 1] + sums[i + 2] + sums[i + 3] + 8) / 16;
-      }
-    });
-  }
-
- private:
-  struct alignas(kRun) Bytes {
-    uint8_t values[kRun];
-  };
-};
 
 // A kernel block takes a tile of cells. It finds the tile's motion to the nearest 4 pixels in the reduced
 // images, then each cell's around that, or none at all. A cell's cost includes its neighbours'.

@@ -1,0 +1,68 @@
+// The copies of a frame that the motion search compares.
+#pragma once
+
+#include "cuda/passes/tile_plane.hpp"
+
+namespace cudafft {
+
+// Eight-bit luma with a mirrored margin, so that the search needs no bounds. Rows start on 16 bytes.
+struct SearchImage {
+  uint8_t* origin = nullptr;
+  int pitch = 0;
+
+  CUDAFFT_HD uint8_t* at(int x, int y) const { return origin + static_cast<ptrdiff_t>(y) * pitch + x; }
+  CUDAFFT_HD SearchImage from(int x, int y) const { return {at(x, y), pitch}; }
+};
+
+struct SearchPyramid {
+  static constexpr int kMargin = 64;
+  static constexpr int kReduction = 4;
+
+  SearchImage full;
+  SearchImage reduced;
+};
+
+// Fills a pyramid, margins included.
+struct PyramidKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 4;
+  static constexpr int kRun = 8;
+
+  Plane luma;
+  float scale;  // to 8 bits
+  SearchPyramid pyramid;
+  int runs_across;
+  int runs;  // each is kRun x kReduction pixels
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    constexpr int kSide = SearchPyramid::kReduction;
+    block.each_unsynced(lesser(kMaxThreads, runs - block.index * kMaxThreads), [&](int item) {
+      const int run = block.index * kMaxThreads + item;
+      const int x = run % runs_across * kRun - SearchPyramid::kMargin;
+      const int y = run / runs_across * kSide - SearchPyramid::kMargin;
+      float samples[kSide][kRun];
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kSide; ++row) luma.load(x, y + row, samples[row]);
+      unsigned sums[kRun] = {};
+      CUDAFFT_UNROLL
+      for (int row = 0; row < kSide; ++row) {
+        Bytes bytes;
+        for (int i = 0; i < kRun; ++i) sums[i] += bytes.values[i] = quantize(samples[row][i] * scale, 255);
+        *reinterpret_cast<Bytes*>(pyramid.full.at(x, y + row)) = bytes;
+      }
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kRun; i += kSide) {
+        *pyramid.reduced.at((x + i) / kSide, y / kSide) =
+            (sums[i] + sums[i + 1] + sums[i + 2] + sums[i + 3] + 8) / 16;
+      }
+    });
+  }
+
+ private:
+  struct alignas(kRun) Bytes {
+    uint8_t values[kRun];
+  };
+};
+
+}  // namespace cudafft
