@@ -1,0 +1,62 @@
+// Shows what an ideal pinhole camera would have seen, given a lens; or follows a map.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cuda/passes/warp.hpp"
+
+namespace cudafft {
+
+// Where the output's pixels come from. What the pointers lead to never changes.
+struct UndistortGeometry {
+  std::shared_ptr<const Calibration> calibration;
+  std::optional<Rect> sensor_region;
+  double alpha = -1;
+  std::shared_ptr<const PositionMap> map;  // replaces all of the above, and has the output's size
+  double map_origin = 0;
+
+  bool operator==(const UndistortGeometry&) const = default;
+};
+
+// A geometry worked out for one pair of frame sizes. It uses no device, and its copies share nothing that
+// changes.
+class Undistortion {
+ public:
+  // Throws where the geometry does not suit the sizes.
+  Undistortion(const UndistortGeometry& geometry, const Layout& in, const Layout& out);
+
+  const UndistortGeometry& geometry() const { return geometry_; }
+  // Cheap enough for every frame.
+  void set_alpha(double alpha);
+
+  // Nothing where a map is followed.
+  const std::optional<LensView>& view() const { return view_; }
+  std::optional<Point> to_input(Point pixel) const;
+  std::optional<Point> to_output(Point pixel) const;
+
+ private:
+  UndistortGeometry geometry_;
+  std::optional<Framing> framing_;
+  std::optional<LensView> view_;
+};
+
+struct UndistortSettings : Sampling {
+  uint32_t background = 0xff000000;  // ARGB
+};
+
+class Undistort {
+ public:
+  Undistort(Device& device, const Layout& in, const Layout& out) : warp_(device, in, out) {}
+
+  // A new geometry or sampling costs one more launch for each grid of samples, and a wait for the device.
+  void run(const Frame& in, const Frame& out, const Undistortion& undistortion,
+           const UndistortSettings& settings);
+
+ private:
+  Warp warp_;
+  std::optional<UndistortGeometry> geometry_;
+  Sampling sampling_;
+};
+
+}  // namespace cudafft

@@ -1,0 +1,36 @@
+// One calibrated camera, and how to read it from the files that calibration tools write.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cuda/lens/lens.hpp"
+
+namespace cudafft {
+
+struct Calibration {
+  Lens lens;
+  // The size of the pictures that it was made from, or 0 where that is not known.
+  int width = 0;
+  int height = 0;
+  Matrix3 rectification = {};  // turns the camera's rays into the output's
+  std::optional<Matrix3> projection = {};
+  // The file, for messages. Empty for a lens that the application gave, which is taken on trust.
+  std::string origin = {};
+};
+
+inline constexpr size_t kMaxCalibrationBytes = size_t{16} << 20;
+
+// What the user says about a file.
+struct CalibrationChoice {
+  std::string camera;
+  Model model = Model::automatic;
+};
+
+// Both throw an Error that names the file, or `origin`, and what is wrong with it.
+Calibration read_calibration(const std::string& path, const CalibrationChoice& choice = {});
+Calibration parse_calibration(std::string_view text, const std::string& origin,
+                              const CalibrationChoice& choice = {});
+
+}  // namespace cudafft

@@ -1,0 +1,145 @@
+// The few operations of a warp that differ between one float (the GPU) and a vector of them (the host).
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "cuda/image/component.hpp"
+
+namespace cudafft {
+
+template <class F>
+struct IntsFor {
+  using Type = int32_t __attribute__((vector_size(32)));
+};
+
+template <>
+struct IntsFor<float> {
+  using Type = int32_t;
+};
+
+// An integer for each float of `F`.
+template <class F>
+using Ints = typename IntsFor<F>::Type;
+
+template <class F>
+inline constexpr int kLanesOf = sizeof(F) / sizeof(float);
+
+template <class To, class From>
+CUDAFFT_HD To bits_as(const From& value) {
+  To result;
+  memcpy(&result, &value, sizeof result);
+  return result;
+}
+
+// `first` is aligned for `F`.
+template <class F>
+CUDAFFT_HD F load_floats(const float* first) {
+  return *reinterpret_cast<const F*>(first);
+}
+
+// make(lane) in each lane.
+template <class V, class Make>
+CUDAFFT_HD V from_lanes(Make make) {
+  if constexpr (kLanesOf<V> == 1) {
+    return make(0);
+  } else {
+    return V{make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7)};
+  }
+}
+
+template <class V>
+CUDAFFT_HD int32_t int_in(const V& values, [[maybe_unused]] int lane) {
+  if constexpr (kLanesOf<V> == 1) {
+    return values;
+  } else {
+    return values[lane];
+  }
+}
+
+template <class F>
+CUDAFFT_HD F to_floats(Ints<F> values) {
+  if constexpr (kLanesOf<F> == 1) {
+    return static_cast<float>(values);
+  } else {
+    return __builtin_convertvector(values, F);
+  }
+}
+
+// A small whole number times kTinyUnit. On the GPU that is its own bits, read as a denormal float: no
+// conversion, and full speed.
+#ifdef __CUDA_ARCH__
+inline constexpr double kTinyUnit = 0x1p-149;
+#else
+inline constexpr double kTinyUnit = 1;
+#endif
+
+template <class F>
+CUDAFFT_HD F to_tiny_floats(Ints<F> values) {
+  if constexpr (kTinyUnit < 1) {
+    return bits_as<F>(values);
+  } else {
+    return to_floats<F>(values);
+  }
+}
+
+template <class F>
+CUDAFFT_HD Ints<F> from_tiny_floats(F values) {
+  if constexpr (kTinyUnit < 1) {
+    return bits_as<Ints<F>>(values);
+  } else if constexpr (kLanesOf<F> == 1) {
+    return static_cast<int32_t>(values);
+  } else {
+    return __builtin_convertvector(values, Ints<F>);
+  }
+}
+
+// Field `index` of a texel whose fields are `Bits` wide.
+template <int Bits, class V>
+CUDAFFT_HD V field_of(V texel, int index) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Bits == 8) return __byte_perm(texel, 0, 0x4440 + index);
+#endif
+  return texel >> Bits * index & ((1 << Bits) - 1);
+}
+
+// NaN gives `low`.
+template <class F>
+CUDAFFT_HD F limited(F value, float low, float high) {
+#ifdef __CUDA_ARCH__
+  return fminf(fmaxf(value, low), high);
+#else
+  return clamped(value, F{} + low, F{} + high);
+#endif
+}
+
+// Adding this to a float below 2^22 rounds it, and leaves the whole number in the low bits.
+inline constexpr float kRounder = 0x1.8p23F;
+inline constexpr int32_t kRounderBits = 0x4b400000;
+
+template <class F>
+CUDAFFT_HD Ints<F> to_codes(F value, int max_value) {
+  if constexpr (kLanesOf<F> == 1) {
+    return quantize(value, max_value);
+  } else {
+    return bits_as<Ints<F>>(limited(value, 0, max_value) + kRounder) - kRounderBits;
+  }
+}
+
+CUDAFFT_HD float reciprocal(float value) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+#else
+  return 1 / value;
+#endif
+}
+
+template <class F>
+CUDAFFT_HD F reciprocal(F values) {
+  return 1 / values;
+}
+
+}  // namespace cudafft
