@@ -16,6 +16,8 @@ struct Calibration {
   int height = 0;
   Matrix3 rectification = {};  // turns the camera's rays into the output's
   std::optional<Matrix3> projection = {};
+  // The part of those pictures that the video shows, where it is not the whole.
+  std::optional<Rect> region = {};
   // The file, for messages. Empty for a lens that the application gave, which is taken on trust.
   std::string origin = {};
 };

@@ -1,6 +1,7 @@
 // Source positions given pixel by pixel.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "cuda/lens/lens.hpp"
@@ -36,12 +37,12 @@ struct MapView {
 };
 
 struct PositionMap {
+  // 0 where the files state no shape, and so have the input's.
   int width = 0;
   int height = 0;
   std::vector<float> x;
   std::vector<float> y;
-
-  MapView view(double origin = 0) const { return {x.data(), y.data(), width, height, origin}; }
+  std::string name = "map-x";  // for messages
 };
 
 }  // namespace cudafft

@@ -28,10 +28,10 @@ bool has_same_shape(const Rect& whole, const Layout& in) {
          std::min((in.width + 1.0) / whole.width, (in.height + 1.0) / whole.height);
 }
 
-Rect shown_part(const Calibration& calibration, const std::optional<Rect>& region, const Layout& in) {
+Rect shown_part(const Calibration& calibration, const Layout& in) {
   const std::string name = calibration.origin.empty() ? "the calibration" : calibration.origin;
   const Rect whole{0, 0, calibration.width, calibration.height};
-  if (region) {
+  if (const std::optional<Rect>& region = calibration.region) {
     if (whole.width > 0 &&
         (region->x + region->width > whole.width || region->y + region->height > whole.height)) {
       throw Error(Error::Kind::settings, "sensor-region reaches outside the ", whole.width, "x", whole.height,
@@ -67,12 +67,11 @@ Point LensView::to_output(Point pixel) const {
   return image.z > 0 ? Point{image.x / image.z, image.y / image.z} : nowhere();
 }
 
-Framing::Framing(const Calibration& calibration, const std::optional<Rect>& region, const Layout& in,
-                 const Layout& out)
+Framing::Framing(const Calibration& calibration, const Layout& in, const Layout& out)
     : rectification_(calibration.rectification),
       last_in_{in.width - 1.0, in.height - 1.0},
       last_out_{out.width - 1.0, out.height - 1.0} {
-  const Rect shown = shown_part(calibration, region, in);
+  const Rect shown = shown_part(calibration, in);
   lens_ = calibration.lens.followed_by(stretch(shown, in));
   own_camera_ = stretch(shown, out) * calibration.projection.value_or(calibration.lens.pinhole());
   const Matrix3 scaled = stretch(shown, out) * calibration.lens.camera();

@@ -20,10 +20,8 @@ struct LensView {
 // A calibration, adapted to the sizes of one stream.
 class Framing {
  public:
-  // `region` is the part of the calibrated picture that the input shows. Throws where the input does not
-  // fit the calibration.
-  Framing(const Calibration& calibration, const std::optional<Rect>& region, const Layout& in,
-          const Layout& out);
+  // Throws where the input does not fit the calibration.
+  Framing(const Calibration& calibration, const Layout& in, const Layout& out);
 
   // 0 shows only valid pixels, 1 every source pixel; below 0, the calibration's own view.
   LensView view(double alpha);

@@ -1,6 +1,7 @@
 #include "cuda/passes/warp.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/runtime/launch.hpp"
 
@@ -41,15 +42,17 @@ Warp::Warp(Device& device, const Layout& in, const Layout& out)
 
 void Warp::aim(const LensView& view, const Sampling& sampling) { fit(view, true, sampling); }
 
-void Warp::aim(const PositionMap& map, double origin, const Sampling& sampling) {
-  Buffer<float> x(device_);
-  Buffer<float> y(device_);
-  x.upload(map.x);
-  y.upload(map.y);
+void Warp::aim(MapView map, const Sampling& sampling) {
+  const size_t count = static_cast<size_t>(map.width) * map.height;
+  const Buffer<float> copy(device_, device_.is_gpu() ? 2 * count : 0);
+  if (device_.is_gpu()) {
+    device_.copy(copy.data(), std::exchange(map.x, copy.data()), count * sizeof(float));
+    device_.copy(copy.data() + count, std::exchange(map.y, copy.data() + count), count * sizeof(float));
+  }
   size_t tiles = 0;
   for (const Group& group : groups_) tiles += group.mesh.tile_count();
   tables_.reserve(tiles);
-  fit(MapView{x.data(), y.data(), map.width, map.height, origin}, false, sampling);
+  fit(map, false, sampling);
 }
 
 template <class Positions>

@@ -25,9 +25,10 @@ class Warp {
  public:
   Warp(Device& device, const Layout& in, const Layout& out);
 
-  // These set the positions for later runs, and wait for the device. A map has the output's size.
+  // These set the positions for later runs, and wait for the device. A map is in the host's memory, and has
+  // the output's size.
   void aim(const LensView& view, const Sampling& sampling);
-  void aim(const PositionMap& map, double origin, const Sampling& sampling);
+  void aim(MapView map, const Sampling& sampling);
 
   void run(const Frame& in, const Frame& out, uint32_t background_argb) const;
 

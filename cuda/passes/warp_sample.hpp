@@ -13,6 +13,7 @@ inline constexpr float kLeastAlpha = 1e-5F;
 template <int Channels, class F>
 struct WarpSample {
   static constexpr bool kHasAlpha = Channels == 4;
+  static constexpr int kColors = kHasAlpha ? 3 : Channels;
   static constexpr int kBits = Channels > 2 ? 8 : 16;
 
   F value[Channels];
@@ -42,7 +43,7 @@ struct WarpSample {
           column.value[3] = j == 0 ? weight : column.value[3] + weight;
         }
         CUDAFFT_UNROLL
-        for (int c = 0; c < lesser(Channels, 3); ++c) {
+        for (int c = 0; c < kColors; ++c) {
           const F tap = to_tiny_floats<F>(Channels == 1 ? texels[j] : field_of<kBits>(texels[j], c));
           column.value[c] = j == 0 ? weight * tap : column.value[c] + weight * tap;
         }

@@ -184,8 +184,9 @@ class TexelWriter {
     const int lanes = Lanes == 1 ? 1 : lesser(Lanes, plane_.width() - column_);
     CUDAFFT_UNROLL
     for (int i = 0; i < Rows; ++i) {
+      if (row_ + i >= plane_.height()) break;
       CUDAFFT_ROLLED
-      for (int lane = 0; lane < lanes && row_ + i < plane_.height(); ++lane) put_one(i, lane);
+      for (int lane = 0; lane < lanes; ++lane) put_one(i, lane);
     }
   }
 

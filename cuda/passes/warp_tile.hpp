@@ -89,7 +89,7 @@ struct WarpMesh {
   WarpTable* tables = nullptr;
   int width = 0;
   int height = 0;
-  Coverage coverage[2];
+  Coverage coverage[2] = {};
 
   CUDAFFT_HD int tiles_across() const { return divide_up(width, kTileSide); }
   CUDAFFT_HD int left_of(int tile) const { return tile % tiles_across() * kTileSide; }

@@ -15,27 +15,38 @@ std::optional<Point> if_anywhere(Point point) {
 Undistortion::Undistortion(const UndistortGeometry& geometry, const Layout& in, const Layout& out)
     : geometry_(geometry) {
   if (!geometry.map) {
-    framing_.emplace(*geometry.calibration, geometry.sensor_region, in, out);
-    set_alpha(geometry.alpha);
-  } else if (geometry.map->width != out.width || geometry.map->height != out.height) {
-    throw Error(Error::Kind::settings, "the maps are ", geometry.map->width, "x", geometry.map->height,
-                " but the output is ", out.width, "x", out.height);
+    view_ = framing_.emplace(*geometry.calibration, in, out).view(geometry.alpha);
+    return;
+  }
+  const PositionMap& map = *geometry.map;
+  const bool is_raw = map.width == 0;
+  map_ = {map.x.data(), map.y.data(), is_raw ? in.width : map.width, is_raw ? in.height : map.height,
+          geometry.map_origin};
+  if (map.x.size() != static_cast<size_t>(map_.width) * map_.height) {
+    throw Error(Error::Kind::file, map.name, " holds ", map.x.size(),
+                " raw float32 values, not one for each pixel of the ", in.width, "x", in.height,
+                " video; .npy and text maps may have any size");
+  }
+  if (map_.width != out.width || map_.height != out.height) {
+    throw Error(Error::Kind::settings, map.name, " is ", map_.width, "x", map_.height, " but the output is ",
+                out.width, "x", out.height);
   }
 }
 
-void Undistortion::set_alpha(double alpha) {
-  geometry_.alpha = alpha;
-  if (framing_) view_ = framing_->view(alpha);
+Undistortion Undistortion::with(double alpha, double map_origin) const {
+  Undistortion changed = *this;
+  changed.geometry_.alpha = alpha;
+  changed.geometry_.map_origin = changed.map_.origin = map_origin;
+  if (changed.framing_) changed.view_ = changed.framing_->view(alpha);
+  return changed;
 }
 
 std::optional<Point> Undistortion::to_input(Point pixel) const {
-  return if_anywhere(view_ ? view_->to_input(pixel)
-                           : geometry_.map->view(geometry_.map_origin).to_input(pixel));
+  return if_anywhere(view_ ? view_->to_input(pixel) : map_.to_input(pixel));
 }
 
 std::optional<Point> Undistortion::to_output(Point pixel) const {
-  return if_anywhere(view_ ? view_->to_output(pixel)
-                           : geometry_.map->view(geometry_.map_origin).to_output(pixel));
+  return if_anywhere(view_ ? view_->to_output(pixel) : map_.to_output(pixel));
 }
 
 void Undistort::run(const Frame& in, const Frame& out, const Undistortion& undistortion,
@@ -46,7 +57,7 @@ void Undistort::run(const Frame& in, const Frame& out, const Undistortion& undis
     if (const std::optional<LensView>& view = undistortion.view()) {
       warp_.aim(*view, settings);
     } else {
-      warp_.aim(*geometry.map, geometry.map_origin, settings);
+      warp_.aim(undistortion.map(), settings);
     }
     geometry_ = geometry;
     sampling_ = settings;

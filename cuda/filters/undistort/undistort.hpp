@@ -11,9 +11,8 @@ namespace cudafft {
 // Where the output's pixels come from. What the pointers lead to never changes.
 struct UndistortGeometry {
   std::shared_ptr<const Calibration> calibration;
-  std::optional<Rect> sensor_region;
   double alpha = -1;
-  std::shared_ptr<const PositionMap> map;  // replaces all of the above, and has the output's size
+  std::shared_ptr<const PositionMap> map;  // instead of the two above
   double map_origin = 0;
 
   bool operator==(const UndistortGeometry&) const = default;
@@ -27,11 +26,15 @@ class Undistortion {
   Undistortion(const UndistortGeometry& geometry, const Layout& in, const Layout& out);
 
   const UndistortGeometry& geometry() const { return geometry_; }
+  bool has(double alpha, double map_origin) const {
+    return geometry_.map ? map_origin == geometry_.map_origin : alpha == geometry_.alpha;
+  }
   // Cheap enough for every frame.
-  void set_alpha(double alpha);
+  Undistortion with(double alpha, double map_origin) const;
 
   // Nothing where a map is followed.
   const std::optional<LensView>& view() const { return view_; }
+  const MapView& map() const { return map_; }
   std::optional<Point> to_input(Point pixel) const;
   std::optional<Point> to_output(Point pixel) const;
 
@@ -39,6 +42,7 @@ class Undistortion {
   UndistortGeometry geometry_;
   std::optional<Framing> framing_;
   std::optional<LensView> view_;
+  MapView map_;
 };
 
 struct UndistortSettings : Sampling {

@@ -13,10 +13,11 @@ namespace {
 using doctest::Approx;
 using doctest::Contains;
 
-LensView view_of(const Calibration& calibration, int width, int height, double alpha = -1,
+LensView view_of(Calibration calibration, int width, int height, double alpha = -1,
                  const std::optional<Rect>& region = {}) {
   const Layout layout = format("GRAY8").layout(width, height);
-  return Framing(calibration, region, layout, layout).view(alpha);
+  calibration.region = region;
+  return Framing(calibration, layout, layout).view(alpha);
 }
 
 double distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
@@ -104,7 +105,7 @@ TEST_CASE("the default view keeps the scale at the centre") {
 TEST_CASE("a calibration follows a scaled or cropped feed") {
   const auto made_at = [](int width, int height, double cx, double cy) {
     return Calibration{
-        {Model::brown, Matrix3::camera(500, 500, cx, cy), {-0.1}}, width, height, {}, {}, "cam.yml"};
+        {Model::brown, Matrix3::camera(500, 500, cx, cy), {-0.1}}, width, height, {}, {}, {}, "cam.yml"};
   };
   CHECK(view_of(made_at(640, 480, 330, 250), 320, 240).camera == Matrix3::camera(250, 250, 164.75, 124.75));
   CHECK(view_of(made_at(1920, 1080, 959.5, 539.5), 854, 480).lens.camera().m[2] == Approx(426.5));
@@ -137,7 +138,8 @@ TEST_CASE("a map is followed backwards") {
   for (int y = 0; y < 70; ++y) {
     for (int x = 0; x < 100; ++x) map.x.push_back(source(x, y).x), map.y.push_back(source(x, y).y);
   }
-  CHECK(distance(map.view().to_output(source(41.3, 17.6)), {41.3, 17.6}) < 0.01);
+  CHECK(distance(MapView{map.x.data(), map.y.data(), 100, 70}.to_output(source(41.3, 17.6)), {41.3, 17.6}) <
+        0.01);
 }
 
 }  // namespace cudafft::test

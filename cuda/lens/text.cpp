@@ -1,0 +1,113 @@
+#include "cuda/lens/text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+namespace cudafft {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::string from_utf16(std::string_view bytes) {
+  iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(opened) == -1) malformed("this system cannot read UTF-16: save it as UTF-8");
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = const_cast<char*>(bytes.data());
+  char* to = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
+  iconv(converter.get(), &from, &unread, &to, &room);
+  if (unread > 0) malformed("its UTF-16 text is damaged at byte ", bytes.size() - unread);
+  text.resize(text.size() - room);
+  return text;
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path) {
+  std::error_code failure;
+  // Opening a pipe could wait for ever.
+  if (!std::filesystem::is_regular_file(path, failure))
+    malformed(failure ? failure.message() : "it is not a regular file");
+  size = std::filesystem::file_size(path, failure);
+  if (failure) malformed(failure.message());
+  stream.open(path, std::ios::binary);
+  if (!stream) malformed(std::generic_category().message(errno));
+}
+
+std::string read_bytes(std::istream& stream, size_t count) {
+  std::string bytes(count, '\0');
+  stream.read(bytes.data(), static_cast<std::streamsize>(count));
+  bytes.resize(stream.gcount());
+  stream.clear();
+  return bytes;
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.size() >= 4 && ((bytes.starts_with("\xff\xfe") && bytes[3] == 0) ||
+                               (bytes.starts_with("\xfe\xff") && bytes[2] == 0));
+}
+
+std::string decode_text(std::string_view bytes) {
+  std::string text = is_utf16(bytes) ? from_utf16(bytes) : std::string(bytes);
+  size_t kept = 0;
+  for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
+}
+
+std::string_view trimmed(std::string_view text, std::string_view blanks) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string_view take_until(std::string_view& text, std::string_view separators) {
+  const std::string_view first = text.substr(0, std::ranges::find_first_of(text, separators) - text.begin());
+  text.remove_prefix(std::min(first.size() + 1, text.size()));
+  return first;
+}
+
+std::string quoted_excerpt(std::string_view text) {
+  constexpr size_t kLongest = 40;
+  std::string excerpt(text.substr(0, kLongest));
+  std::ranges::replace_if(excerpt, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + excerpt + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::optional<double> parse_number(std::string_view word) {
+  std::string respelled;
+  if (word.find(',') != std::string_view::npos) {
+    std::ranges::replace(respelled = word, ',', '.');
+    word = respelled;
+  }
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double value = 0;
+  const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (failure != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return value;
+}
+
+bool has_decimal_commas(std::string_view row) {
+  row = trimmed(row);
+  if (row.find_first_of(" \t\n;") == std::string_view::npos) return false;
+  bool has_comma = false;
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (row[i] == '.') return false;
+    if (row[i] == ',' &&
+        (has_comma || i == 0 || i + 1 == row.size() || !is_digit(row[i - 1]) || !is_digit(row[i + 1])))
+      return false;
+    has_comma = row[i] == ',' || (has_comma && is_digit(row[i]));
+  }
+  return true;
+}
+
+}  // namespace cudafft
