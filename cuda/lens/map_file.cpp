@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <sstream>
 
 #include "cuda/lens/text.hpp"
 
@@ -88,7 +87,7 @@ MapFile parse_numpy(std::istream& stream, std::string_view head, size_t size) {
 MapFile parse_raw(std::istream& stream, size_t size) {
   check_sides(std::sqrt(static_cast<double>(size) / sizeof(float)), 1);
   if (size % sizeof(float) != 0)
-    malformed("it is not .npy or text, and its ", size, " bytes are no whole number of float32 values");
+    malformed("it is not .npy or UTF-8 text, and its ", size, " bytes are no whole number of float32 values");
   MapFile map{0, 0, std::vector<float>(size / sizeof(float))};
   if (!stream.read(reinterpret_cast<char*>(map.values.data()), static_cast<std::streamsize>(size)))
     malformed("it is cut short");
@@ -187,7 +186,7 @@ MapFile parse_text(std::istream& stream) {
     const size_t whole =
         more ? pending.find_last_of("\r\n", pending.size() - (pending.back() == '\r' ? 2 : 1)) + 1
              : pending.size();
-    const std::string text = decode_text(std::string_view(pending).substr(0, whole));
+    const std::string text = plain_lines(std::string_view(pending).substr(0, whole));
     for (std::string_view rest = text; !rest.empty();) map.add(take_until(rest, "\n"));
     pending.erase(0, whole);
     if (pending.size() > kLongestLine) check_sides(INFINITY, 1);
@@ -202,10 +201,6 @@ MapFile parse_map(std::istream& stream, size_t size) {
   stream.seekg(0);
   if (head.starts_with(kNumpyMagic)) return parse_numpy(stream, head, size);
   if (head.starts_with("PK\3\4")) malformed("it is an archive, such as .npz: save each map with numpy.save");
-  if (is_utf16(head)) {
-    std::istringstream text(decode_text(read_bytes(stream, size)));
-    return parse_text(text);
-  }
   const bool is_binary = std::ranges::any_of(head, [](uint8_t byte) { return byte < '\t' || byte == 0xff; });
   return is_binary ? parse_raw(stream, size) : parse_text(stream);
 }

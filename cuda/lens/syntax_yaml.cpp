@@ -51,6 +51,8 @@ std::string standard_yaml(std::string_view text) {
       }
       const bool is_key = at_start && kKeyCharacters.find(next) < kKeyCharacters.find('0');
       if (is_key) length = std::min(line.find_first_not_of(kKeyCharacters), line.size());
+      const bool is_tag = at_start && (next == '!' || next == '&');
+      if (is_tag) length = std::min(line.find_first_of(" \t,[]{}"), line.size());
       const bool opens = at_start && (next == '[' || next == '{');
       if (opens) Tree::check_depth(++depth, number);
       if (depth > 0 && (next == ']' || next == '}')) --depth;
@@ -62,7 +64,7 @@ std::string standard_yaml(std::string_view text) {
         line.remove_prefix(1);
         continue;
       }
-      at_start = opens || next == ':' || (depth > 0 && next == ',') ||
+      at_start = opens || is_tag || next == ':' || (depth > 0 && next == ',') ||
                  (at_start && (next == ' ' || next == '\t' || next == '-'));
     }
   }

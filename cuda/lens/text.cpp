@@ -1,33 +1,14 @@
 #include "cuda/lens/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <cstdint>
 #include <filesystem>
-#include <memory>
 
 namespace cudafft {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-std::string from_utf16(std::string_view bytes) {
-  iconv_t opened = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(opened) == -1) malformed("this system cannot read UTF-16: save it as UTF-8");
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = const_cast<char*>(bytes.data());
-  char* to = text.data();
-  size_t unread = bytes.size();
-  size_t room = text.size();
-  iconv(converter.get(), &from, &unread, &to, &room);
-  if (unread > 0) malformed("its UTF-16 text is damaged at byte ", bytes.size() - unread);
-  text.resize(text.size() - room);
-  return text;
-}
 
 }  // namespace
 
@@ -50,19 +31,15 @@ std::string read_bytes(std::istream& stream, size_t count) {
   return bytes;
 }
 
-bool is_utf16(std::string_view bytes) {
-  return bytes.size() >= 4 && ((bytes.starts_with("\xff\xfe") && bytes[3] == 0) ||
-                               (bytes.starts_with("\xfe\xff") && bytes[2] == 0));
-}
-
-std::string decode_text(std::string_view bytes) {
-  std::string text = is_utf16(bytes) ? from_utf16(bytes) : std::string(bytes);
+std::string plain_lines(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  std::string lines(text);
   size_t kept = 0;
-  for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
-    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i] != '\r' || lines[i + 1] != '\n') lines[kept++] = lines[i] == '\r' ? '\n' : lines[i];
   }
-  text.resize(kept);
-  return text;
+  lines.resize(kept);
+  return lines;
 }
 
 std::string_view trimmed(std::string_view text, std::string_view blanks) {

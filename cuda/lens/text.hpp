@@ -36,9 +36,8 @@ struct InputFile {
 // The next `count` bytes, or as many as are left.
 std::string read_bytes(std::istream& stream, size_t count);
 
-bool is_utf16(std::string_view bytes);
 // Without a byte-order mark, and with lines that end in "\n".
-std::string decode_text(std::string_view bytes);
+std::string plain_lines(std::string_view text);
 
 std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r\n");
 // Removes the text up to the first of `separators`, and that separator, and returns the text.

@@ -5,10 +5,12 @@
 namespace cudafft {
 
 Tree::Tree(std::string_view bytes) {
-  const std::string text = decode_text(bytes);
+  const std::string text = plain_lines(bytes);
   if (trimmed(text).empty()) malformed("it is empty");
   if (text.find('\0') != std::string::npos) {
-    malformed("it is not text; from NumPy, pickle or COLMAP's binary form, save it as JSON, YAML or text");
+    malformed(
+        "it is not UTF-8 text: save UTF-16 as UTF-8, and NumPy's, pickle's or COLMAP's binary forms as JSON, "
+        "YAML or text");
   }
   const auto parse = trimmed(text).starts_with('<') ? parse_xml
                      : is_colmap(text)              ? parse_colmap

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cuda/passes/warp_sample.hpp"
-#include "cuda/passes/warp_texels.hpp"
 #include "cuda/passes/warp_tile.hpp"
+#include "cuda/passes/warp_writer.hpp"
 
 #ifndef WARP_ROWS
 #define WARP_ROWS 16
@@ -134,21 +134,23 @@ struct WarpKernel {
       // Rows in flight at once: as many as hide the latency of shared memory.
       constexpr int kWork = Taps * Taps * Channels;
       constexpr int kRun = Block::kLanes > 1 || kWork > 32 ? 1 : kWork > 8 ? WARP_RUN / 2 : WARP_RUN;
+      constexpr bool kUnrolled = Block::kLanes == 1 || Taps <= 2;
       const auto* staged = block.template shared<uint8_t>(sizeof(WarpColumns));
       const int pitch = box.pitch() * sizeof(int32_t);
       const auto tiny_pitch = to_tiny_floats<float>(pitch);
-      walk<Channels, F, kRun>(block, job, box, limits, [&](F x, F y, int column, Ints<F>(&texels)[Taps]) {
-        const Ints<F> first =
-            from_tiny_floats(y * tiny_pitch + x * static_cast<float>(sizeof(int32_t) * kTinyUnit));
-        CUDAFFT_UNROLL
-        for (int j = 0; j < Taps; ++j) {
-          texels[j] = from_lanes<Ints<F>>([&](int lane) {
-            return reinterpret_cast<const int32_t*>(staged + j * pitch + int_in(first, lane))[column];
+      walk<Channels, F, kRun, kUnrolled>(
+          block, job, box, limits, [&](F x, F y, int column, Ints<F>(&texels)[Taps]) {
+            const Ints<F> first =
+                from_tiny_floats(y * tiny_pitch + x * static_cast<float>(sizeof(int32_t) * kTinyUnit));
+            CUDAFFT_UNROLL
+            for (int j = 0; j < Taps; ++j) {
+              texels[j] = from_lanes<Ints<F>>([&](int lane) {
+                return reinterpret_cast<const int32_t*>(staged + j * pitch + int_in(first, lane))[column];
+              });
+            }
           });
-        }
-      });
     } else if (box.source == WarpBox::Source::scattered) {
-      walk<Channels, float, 1>(
+      walk<Channels, float, 1, false>(
           block, job, box, limits, [&](float left, float top, int column, int32_t (&texels)[Taps]) {
             const int x = static_cast<int>(left);
             const int y = static_cast<int>(top);
@@ -168,19 +170,19 @@ struct WarpKernel {
       block.each_unsynced(kMaxThreads, [&](unsigned item) {
         const int column = box.output_left + item % kTileSide;
         if (column >= job.to.width()) return;
-        Writer<Channels, 1> writer(job.to, column, box.output_top + item / kTileSide * kRowsPerItem);
+        const auto texel = static_cast<int32_t>(job.background_texel);
+        Writer<Channels, int32_t> writer(job.to, column, box.output_top + item / kTileSide * kRowsPerItem);
         CUDAFFT_ROLLED
-        for (int row = 0; row < kRowsPerItem; row += 4)
-          writer.template write<4>([&](int, int) { return job.background_texel; });
+        for (int row = 0; row < kRowsPerItem; row += 2) writer.write({texel, texel});
       });
     }
   }
 
-  template <int Channels, int Lanes>
-  using Writer = TexelWriter<Packed ? 4 : Channels, Lanes>;
+  template <int Channels, class V>
+  using Writer = TexelWriter<Packed ? 4 : Channels, V>;
 
   // `read(x, y, column, texels)` gives one column of the taps whose first is at (x, y) in the box.
-  template <int Channels, class F, int Run, class Block, class Read>
+  template <int Channels, class F, int Run, bool Unrolled, class Block, class Read>
   static CUDAFFT_HD void walk(Block block, const WarpJob& job, const WarpBox& box, const WarpLimits* limits,
                               Read read) {
     constexpr int kItemsAcross = kTileSide / kLanesOf<F>;
@@ -189,7 +191,7 @@ struct WarpKernel {
       const int first_row = item / kItemsAcross * kRowsPerItem;
       if (box.output_left + column >= job.to.width()) return;
       const int end_row = lesser(first_row + kRowsPerItem, job.to.height() - box.output_top);
-      Writer<Channels, kLanesOf<F>> writer(job.to, box.output_left + column, box.output_top + first_row);
+      Writer<Channels, Ints<F>> writer(job.to, box.output_left + column, box.output_top + first_row);
       F terms[2][4];
       CUDAFFT_UNROLL
       for (int i = 0; i < 8; ++i) {
@@ -215,13 +217,13 @@ struct WarpKernel {
           }
         }
         Ints<F> texels[Run];
-        shade<Channels>(job, box, limits, at, read, texels);
-        writer.template write<Run>([&](int i, int lane) { return int_in(texels[i], lane); });
+        shade<Channels, Unrolled>(job, box, limits, at, read, texels);
+        writer.write(texels);
       }
     });
   }
 
-  template <int Channels, class F, int Run, class Read>
+  template <int Channels, bool Unrolled, class F, int Run, class Read>
   static CUDAFFT_HD void shade(const WarpJob& job, const WarpBox& box, const WarpLimits* limits,
                                F (&at)[Run][2], Read read, Ints<F> (&texels)[Run]) {
     F coverage[Run] = {};
@@ -239,7 +241,7 @@ struct WarpKernel {
     for (int i = 0; i < Run; ++i) {
       const F x = at[i][0] + kRounder - kRounder;
       const F y = at[i][1] + kRounder - kRounder;
-      samples[i] = WarpSample<Channels, F>::template interpolate<Taps>(
+      samples[i] = WarpSample<Channels, F>::template interpolate<Taps, Unrolled>(
           at[i][0] - x, at[i][1] - y, [&](int column, Ints<F>(&taps)[Taps]) { read(x, y, column, taps); });
     }
     if (box.has_background) {

@@ -7,6 +7,15 @@
 
 #include "cuda/image/component.hpp"
 
+// Before a loop whose body is long and whose count is small.
+#ifdef __CUDA_ARCH__
+#define CUDAFFT_ROLLED _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define CUDAFFT_ROLLED
+#else
+#define CUDAFFT_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 namespace cudafft {
 
 template <class F>
@@ -58,6 +67,29 @@ CUDAFFT_HD int32_t int_in(const V& values, [[maybe_unused]] int lane) {
   }
 }
 
+// Stores the low bits of the first `count` lanes, at least one, `step` bytes apart.
+template <class Sample>
+CUDAFFT_HD void store_lanes(uint8_t* first, int /*step*/, int /*count*/, int32_t value) {
+  *reinterpret_cast<Sample*>(first) = value;
+}
+
+#ifndef __CUDACC__
+template <class Sample>
+void store_lanes(uint8_t* first, int step, int count, Ints<void> values) {
+  constexpr int kLanes = kLanesOf<Ints<void>>;
+  if (count >= kLanes && step == sizeof(Sample)) {
+    // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
+    typedef Sample Samples __attribute__((vector_size(kLanes * sizeof(Sample))));
+    const Samples narrow = __builtin_convertvector(values, Samples);
+    memcpy(first, &narrow, sizeof narrow);
+  } else {
+    const int lanes = lesser(count, kLanes);
+    CUDAFFT_ROLLED
+    for (int lane = 0; lane < lanes; ++lane) *reinterpret_cast<Sample*>(first + lane * step) = values[lane];
+  }
+}
+#endif
+
 template <class F>
 CUDAFFT_HD F to_floats(Ints<F> values) {
   if constexpr (kLanesOf<F> == 1) {
@@ -93,6 +125,16 @@ CUDAFFT_HD Ints<F> from_tiny_floats(F values) {
   } else {
     return __builtin_convertvector(values, Ints<F>);
   }
+}
+
+template <class V>
+CUDAFFT_HD V rotate_left(V word, int bits) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_l(word, word, bits);
+#else
+  bits &= 31;
+  return word << bits | (word >> (-bits & 31) & static_cast<int32_t>((1U << bits) - 1));
+#endif
 }
 
 // Field `index` of a texel whose fields are `Bits` wide.

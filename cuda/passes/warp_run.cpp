@@ -1,5 +1,6 @@
 // Launches the warp kernel that suits the format and the interpolation.
 #include <algorithm>
+#include <functional>
 
 #include "cuda/passes/warp.hpp"
 #include "cuda/passes/warp_kernel.hpp"
@@ -10,9 +11,12 @@ namespace {
 
 // The order that makes a texel one rotation of the pixel's bytes. Alpha or padding stays last.
 ChannelOrder in_memory_order(ChannelOrder order, const Frame& frame) {
-  int* first = order.components;
-  std::sort(first, first + std::min(order.count, 3),
-            [&](int a, int b) { return std::less<>()(frame.data[a], frame.data[b]); });
+  const int colors = std::min(order.count, 3);
+  int* components = order.components;
+  for (const int i : {1, 2, 1}) {
+    if (i < colors && std::less<>()(frame.data[components[i]], frame.data[components[i - 1]]))
+      std::swap(components[i], components[i - 1]);
+  }
   return order;
 }
 

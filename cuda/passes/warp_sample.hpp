@@ -20,7 +20,7 @@ struct WarpSample {
 
   // `x` and `y` are how far the position lies beyond the middle of the taps. `read_column(i, texels)` gives
   // the taps of column i.
-  template <int Taps, class ReadColumn>
+  template <int Taps, bool Unrolled, class ReadColumn>
   static CUDAFFT_HD WarpSample interpolate(F x, F y, ReadColumn read_column) {
     // Two gains undo kTinyUnit between them, and keep every product in range.
     constexpr float kFirstGain = kTinyUnit < 1 ? 0x1p60F : 1;
@@ -29,9 +29,8 @@ struct WarpSample {
     F across[Taps];
     tap_weights(y, kFirstGain, down);
     tap_weights(x, kHasAlpha ? 1 : kSecondGain, across);
-    WarpSample sum;
-    CUDAFFT_UNROLL
-    for (int i = 0; i < Taps; ++i) {
+    WarpSample sum{};
+    const auto add_column = [&](int i, F column_weight) {
       Ints<F> texels[Taps];
       read_column(i, texels);
       WarpSample column;
@@ -50,7 +49,20 @@ struct WarpSample {
       }
       CUDAFFT_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        sum.value[c] = i == 0 ? across[i] * column.value[c] : sum.value[c] + across[i] * column.value[c];
+        const F term = column_weight * column.value[c];
+        sum.value[c] = Unrolled && i == 0 ? term : sum.value[c] + term;
+      }
+    };
+    if constexpr (Unrolled) {
+      CUDAFFT_UNROLL
+      for (int i = 0; i < Taps; ++i) add_column(i, across[i]);
+    } else {
+      CUDAFFT_ROLLED
+      for (int i = 0; i < Taps; ++i) {
+        add_column(i, across[0]);
+        // Moving the weights along keeps them in registers.
+        CUDAFFT_UNROLL
+        for (int next = 1; next < Taps; ++next) across[next - 1] = across[next];
       }
     }
     if constexpr (kHasAlpha) {

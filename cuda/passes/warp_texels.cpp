@@ -1,6 +1,7 @@
 #include "cuda/passes/warp_texels.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace cudafft {
 

@@ -5,25 +5,9 @@
 
 #include "cuda/image/edge.hpp"
 #include "cuda/image/frame.hpp"
-
-// Before a loop whose body is long and whose count is small.
-#ifdef __CUDA_ARCH__
-#define CUDAFFT_ROLLED _Pragma("unroll 1")
-#elif defined(__CUDACC__)
-#define CUDAFFT_ROLLED
-#else
-#define CUDAFFT_ROLLED _Pragma("GCC unroll 1")
-#endif
+#include "cuda/passes/warp_lanes.hpp"
 
 namespace cudafft {
-
-CUDAFFT_HD uint32_t rotate_left(uint32_t word, int bits) {
-#ifdef __CUDA_ARCH__
-  return __funnelshift_l(word, word, bits);
-#else
-  return word << (bits & 31) | word >> (-bits & 31);
-#endif
-}
 
 // `Count` words that are loaded or stored at once.
 template <int Count>
@@ -127,73 +111,6 @@ struct TexelPlane {
       }
     }
   }
-};
-
-// Writes texels down `Lanes` neighbouring columns, of which the first is inside the plane. It takes the first
-// `Channels` channels, or with four as many as the plane has.
-template <int Channels, int Lanes>
-class TexelWriter {
- public:
-  CUDAFFT_HD TexelWriter(const TexelPlane& plane, int column, int row)
-      : plane_(plane),
-        column_(column),
-        row_(row),
-        first_(Channels > 1 && plane.is_word ? reinterpret_cast<uint8_t*>(plane.word(column, row))
-                                             : plane.channels[0].address(column, row)) {}
-
-  // The next `Rows` rows; `texel(row, lane)` gives each texel.
-  template <int Rows, class Texel>
-  CUDAFFT_HD void write(Texel texel) {
-    const int pitch = plane_.channels[0].pitch;
-    if (Channels > 1 && plane_.is_word) {
-      const int back = -plane_.pieces[0].rotation;
-      put<uint32_t, Rows>(first_, pitch, 4,
-                          [&](int i, int lane) { return rotate_left(texel(i, lane), back); });
-    } else {
-      CUDAFFT_UNROLL
-      for (int c = 0; c < Channels; ++c) {
-        if (c == 3 && plane_.count == 3) break;
-        const Component& channel = plane_.channels[c];
-        uint8_t* first = c == 0 ? first_ : channel.address(column_, row_);
-        const auto code = [&](int i, int lane) {
-          return static_cast<uint32_t>(texel(i, lane)) >> c * (Channels > 2 ? 8 : 16);
-        };
-        if (Channels <= 2 && plane_.channels[0].is_wide()) {
-          put<uint16_t, Rows>(first, channel.pitch, channel.step,
-                              [&](int i, int lane) { return code(i, lane) << channel.shift; });
-        } else {
-          put<uint8_t, Rows>(first, channel.pitch, channel.step, code);
-        }
-      }
-    }
-    first_ += static_cast<ptrdiff_t>(pitch) * Rows;
-    row_ += Rows;
-  }
-
- private:
-  template <class Sample, int Rows, class Code>
-  CUDAFFT_HD void put(uint8_t* first, int pitch, int step, Code code) const {
-    const auto put_one = [&](int i, int lane) {
-      *reinterpret_cast<Sample*>(first + static_cast<ptrdiff_t>(pitch) * i + lane * step) = code(i, lane);
-    };
-    if ((Lanes == 1 || column_ + Lanes <= plane_.width()) && row_ + Rows <= plane_.height()) {
-      CUDAFFT_UNROLL
-      for (int i = 0; i < Rows * Lanes; ++i) put_one(i / Lanes, i % Lanes);
-      return;
-    }
-    const int lanes = Lanes == 1 ? 1 : lesser(Lanes, plane_.width() - column_);
-    CUDAFFT_UNROLL
-    for (int i = 0; i < Rows; ++i) {
-      if (row_ + i >= plane_.height()) break;
-      CUDAFFT_ROLLED
-      for (int lane = 0; lane < lanes; ++lane) put_one(i, lane);
-    }
-  }
-
-  const TexelPlane& plane_;
-  int column_;
-  int row_;
-  uint8_t* first_;
 };
 
 }  // namespace cudafft

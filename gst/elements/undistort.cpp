@@ -1,5 +1,6 @@
 // cudaundistort: removes lens distortion, or follows a pair of maps.
 #include <algorithm>
+#include <utility>
 
 #include "cuda/runtime/error.hpp"
 #include "gst/base/element.hpp"

@@ -25,7 +25,7 @@ Undistortion::Undistortion(const UndistortGeometry& geometry, const Layout& in, 
   if (map.x.size() != static_cast<size_t>(map_.width) * map_.height) {
     throw Error(Error::Kind::file, map.name, " holds ", map.x.size(),
                 " raw float32 values, not one for each pixel of the ", in.width, "x", in.height,
-                " video; .npy and text maps may have any size");
+                " video; .npy and UTF-8 text maps may have any size");
   }
   if (map_.width != out.width || map_.height != out.height) {
     throw Error(Error::Kind::settings, map.name, " is ", map_.width, "x", map_.height, " but the output is ",

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numbers>
 
 #include "cuda/lens/position_map.hpp"

@@ -83,9 +83,11 @@ double worst_error(const TestFrame& in, const TestFrame& out, const Source& sour
         shown *= coverage(at.x, layout.width, from.width, from.x, taps == 1) *
                  coverage(at.y, layout.height, from.height, from.y, taps == 1);
       }
-      at = {from.x.from_frame(at.x), from.y.from_frame(at.y)};
+      // Nearest jumps between two samples, and at the picture's border, which lies between two of luma's.
       const auto near_tie = [](double x) { return std::abs(x - std::floor(x) - 0.5) < 2e-3; };
-      if (taps == 1 && (near_tie(at.x) || near_tie(at.y))) continue;
+      const bool on_border = std::abs(std::abs(at.x - (layout.width - 1) / 2.0) - layout.width / 2.0) < 2e-3;
+      at = {from.x.from_frame(at.x), from.y.from_frame(at.y)};
+      if (taps == 1 && (on_border || near_tie(at.x) || near_tie(at.y))) continue;
       const auto over = [&](const Picture& picture, double behind) {
         return std::lerp(behind, interpolate(picture, at, taps, settings.edge), shown);
       };

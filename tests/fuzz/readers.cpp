@@ -1,0 +1,41 @@
+// libFuzzer's entry to the calibration reader, or with FUZZ_MAPS to the map reader. See `run`.
+#include <sstream>
+
+#include "cuda/lens/map_file.hpp"
+#include "cuda/lens/view.hpp"
+#include "cuda/runtime/error.hpp"
+
+#ifndef FUZZ_MAPS
+#define FUZZ_MAPS 0
+#endif
+
+namespace cudafft {
+namespace {
+
+void try_map(const std::string& bytes) {
+  std::istringstream stream(bytes);
+  const MapFile map = parse_map(stream, bytes.size());
+  if (map.width > 0 && map.values.size() != static_cast<size_t>(map.width) * map.height) std::abort();
+}
+
+// The length stands in for the user's choices, so that the seeds stay ordinary files.
+void try_calibration(const std::string& bytes) {
+  const char* const cameras[] = {"", "", "", "0", "1", "right"};
+  const auto model = bytes.size() % 5 == 0 ? static_cast<Model>(bytes.size() % 7) : Model::automatic;
+  const Calibration calibration = parse_calibration(bytes, "", {cameras[bytes.size() % 6], model});
+  Layout layout;
+  layout.width = 640;
+  layout.height = 480;
+  Framing(calibration, layout, layout).view(bytes.size() % 11 == 0 ? 0.5 : -1).to_input({1, 2});
+}
+
+}  // namespace
+}  // namespace cudafft
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) try {
+  (FUZZ_MAPS != 0 ? cudafft::try_map : cudafft::try_calibration)({data, size});
+  return 0;
+} catch (const cudafft::Error&) {
+  return 0;
+}
