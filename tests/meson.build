@@ -7,6 +7,9 @@ testing = declare_dependency(
   link_with: static_library('test-main', 'support/main.cpp', dependencies: core),
   dependencies: support)
 
+plugin_environment = {'GST_PLUGIN_PATH': fs.parent(plugin.full_path()),
+                      'GST_REGISTRY': meson.project_build_root() / 'registry.bin'}
+
 subdir('core')
 subdir('elements')
 subdir('bench')
