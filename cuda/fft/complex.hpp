@@ -72,4 +72,16 @@ CUDAFFT_HD ComplexOf<T> phasor(const T& turns) {
 #endif
 }
 
+// exp(i radians). On the GPU this spares the multiplication by 2 pi.
+template <class T>
+CUDAFFT_HD ComplexOf<T> phasor_of_angle(const T& radians) {
+#ifdef __CUDA_ARCH__
+  Complex w;
+  __sincosf(radians, &w.im, &w.re);
+  return w;
+#else
+  return phasor(radians * 0.159154943092F);
+#endif
+}
+
 }  // namespace cudafft

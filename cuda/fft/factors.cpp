@@ -1,7 +1,9 @@
 #include "cuda/fft/factors.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
+#include <numbers>
+#include <numeric>
 #include <unordered_map>
 
 #include "cuda/fft/radix.hpp"
@@ -42,29 +44,34 @@ std::unordered_map<int, Radices> best_radices() {
   return best;
 }
 
+Factors assemble(int row_bits, const Radices& radices) {
+  Factors factors;
+  factors.row_bits = row_bits;
+  factors.columns = std::accumulate(radices.begin(), radices.end(), 1, std::multiplies());
+  factors.length = factors.columns << row_bits;
+  factors.by_columns = Divisor(factors.columns);
+  factors.pitch = factors.columns | 1;
+  int span = factors.columns;
+  for (const int radix : radices) {
+    span /= radix;
+    factors.stages[factors.stage_count++] = {
+        static_cast<int16_t>(radix), static_cast<int16_t>(factors.columns / radix), span, Divisor(span),
+        static_cast<float>(2 * std::numbers::pi / (radix * span))};
+  }
+  return factors;
+}
+
 std::unordered_map<int, Factors> all_factors() {
   const std::unordered_map<int, Radices> best = best_radices();
   std::unordered_map<int, Factors> all;
   for (const int length : smooth_numbers(kMaxFusedLength)) {
-    Factors factors;
-    factors.length = length;
-    factors.row_bits = length % kOuterRadix == 0 && length > kOuterRadix ? 4 : 0;
-    factors.columns = length >> factors.row_bits;
-    factors.by_columns = Divisor(factors.columns);
-    factors.pitch = factors.columns | 1;
-    Radices radices = best.at(factors.columns);
+    const int row_bits = length % kOuterRadix == 0 && length > kOuterRadix ? 4 : 0;
+    Radices radices = best.at(length >> row_bits);
     if (radices.empty() || radices.size() > Factors::kMaxStages) continue;
     // Odd radices last: a single row then has odd strides where they are short.
     std::sort(radices.begin(), radices.end(),
               [](int a, int b) { return std::pair(a % 2, b) < std::pair(b % 2, a); });
-    int span = factors.columns;
-    for (const int radix : radices) {
-      span /= radix;
-      factors.stages[factors.stage_count++] = {static_cast<int16_t>(radix),
-                                               static_cast<int16_t>(factors.columns / radix), span,
-                                               Divisor(span), 1.F / (radix * span)};
-    }
-    all[length] = factors;
+    all[length] = assemble(row_bits, radices);
   }
   return all;
 }
@@ -77,14 +84,27 @@ const Factors* factors_of(int length) {
   return found == kAll.end() ? nullptr : &found->second;
 }
 
+std::optional<Factors> times_radix(const Factors& factors, int radix) {
+  if (factors.stage_count == Factors::kMaxStages || factors.length * radix > kMaxFusedLength)
+    return std::nullopt;
+  Radices radices(factors.stage_count + 1, radix);
+  for (int i = 0; i < factors.stage_count; ++i) radices[i] = factors.stages[i].radix;
+  return assemble(factors.row_bits, radices);
+}
+
+double transform_cost(const Factors& factors) {
+  // For each point, counted in the machine code: a stage by its radix, and twiddles.
+  constexpr double kStage[] = {0, 0, 18, 15, 13, 15, 14, 17, 13, 15, 15, 0, 14, 0, 18, 17, 14};
+  constexpr double kTwiddles = 7;
+  double per_point = kStage[kOuterRadix];
+  for (int i = 0; i < factors.stage_count; ++i) per_point += kStage[factors.stages[i].radix] + kTwiddles;
+  return factors.length * per_point;
+}
+
 double transform_cost(int length) {
-  constexpr double kPerStage = 10;
-  constexpr double kPerHalving = 2.7;
-  constexpr int kStagesOfLibrary = 12;
+  constexpr double kLibraryPerPoint = 200;
   const Factors* factors = factors_of(length);
-  const int stages =
-      factors == nullptr ? kStagesOfLibrary : factors->stage_count + (factors->row_bits > 0 ? 1 : 2);
-  return length * (kPerStage * stages + kPerHalving * std::log2(length));
+  return factors == nullptr ? length * kLibraryPerPoint : transform_cost(*factors);
 }
 
 const std::vector<int>& padded_lengths() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "cuda/runtime/portable.hpp"
@@ -34,7 +35,7 @@ struct Factors {
     int16_t butterflies;  // in a row
     int span;             // between the points of a butterfly
     Divisor by_span;
-    float turn;  // 1 / (radix * span)
+    float angle;  // 2 pi / (radix * span)
   };
 
   int length = 0;
@@ -47,15 +48,20 @@ struct Factors {
 
   CUDAFFT_HD int slots() const { return pitch << row_bits; }
 
-  // Which of its row's bins a column holds once `stages_done` stages have run (the digits, reversed).
-  CUDAFFT_HD int bin_in(int column, int stages_done) const {
+  CUDAFFT_HD const Stage& innermost() const { return stages[stage_count - 1]; }
+
+  // The first of its row's bins that an innermost butterfly gives: its index with the digits reversed.
+  CUDAFFT_HD int first_bin_of(int butterfly) const {
+    if (stage_count <= 2) return butterfly;
+    int column = butterfly * innermost().radix;
     int bin = 0;
-    int weight = 1;
-    for (int i = 0; i < stages_done; ++i) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int i = 0, weight = 1; i + 1 < stage_count; weight *= stages[i++].radix) {
       const int digit = stages[i].by_span.into(column);
       column -= digit * stages[i].span;
       bin += digit * weight;
-      weight *= stages[i].radix;
     }
     return bin;
   }
@@ -64,7 +70,11 @@ struct Factors {
 // Null unless the length is made of 2, 3, 5 and 7, and from 2 to kMaxFusedLength.
 const Factors* factors_of(int length);
 
-// Roughly the instructions that one transform takes; meaningful beside other lengths' alone.
+// `factors` with one more, innermost stage, if the result is within the limits.
+std::optional<Factors> times_radix(const Factors& factors, int radix);
+
+// Roughly the GPU instructions that one transform takes.
+double transform_cost(const Factors& factors);
 double transform_cost(int length);
 
 // The multiples of 16 that are made of 2, 3, 5 and 7, ascending, up to far beyond any frame.

@@ -34,16 +34,32 @@ CUDAFFT_HD void with_radix(int radix, F f) {
   // clang-format on
 }
 
-// Multiplies v[r] by exp(2 pi i r turns). Past the fourth, each power takes two multiply-adds:
+// A line can change its length in registers, between the two halves of the innermost stage, where both
+// lengths share their other stages and these are the innermost radices, either way round.
+inline constexpr int kRadixPairs[][2] = {{8, 16}, {6, 9}, {9, 12}, {5, 15}, {4, 16}};
+
+// Calls f(Radix<in>{}, Radix<out>{}), for one of kRadixPairs.
+template <int First = 0, class F>
+CUDAFFT_HD void with_radix_pair(int in, int out, F f) {
+  if constexpr (First < std::extent_v<decltype(kRadixPairs)>) {
+    constexpr int kSmall = kRadixPairs[First][0];
+    constexpr int kLarge = kRadixPairs[First][1];
+    if (in == kSmall && out == kLarge) return f(Radix<kSmall>{}, Radix<kLarge>{});
+    if (in == kLarge && out == kSmall) return f(Radix<kLarge>{}, Radix<kSmall>{});
+    with_radix_pair<First + 1>(in, out, f);
+  }
+}
+
+// Multiplies v[r] by exp(i r angle). Past the fourth, each power takes two multiply-adds:
 // w[r] = 2 cos(4 x) w[r - 4] - w[r - 8]. In steps of four that recurrence stays within 1e-5.
 template <int R, class T>
-CUDAFFT_HD void twiddle(ComplexOf<T> (&v)[R], float turns) {
+CUDAFFT_HD void twiddle(ComplexOf<T> (&v)[R], float angle) {
   Complex w[R];
   w[0] = {1, 0};
   CUDAFFT_UNROLL
   for (int r = 1; r < R; ++r) {
     if (r == 1 || r == 4) {
-      w[r] = phasor(r * turns);
+      w[r] = phasor_of_angle(r * angle);
     } else if (r < 4) {
       w[r] = w[r - 1] * w[1];
     } else {

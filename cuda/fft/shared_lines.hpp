@@ -19,7 +19,7 @@ struct SharedLines {
 
   const Factors& factors;
   Value* data;
-  uint16_t* column_of_bin;  // filled by `index_bins`
+  uint16_t* place_of_bin;  // in its row; filled by `index_bins`
   int group_bits;
   int first_line;
   int end_line;  // of the whole pass: the last block may hold lanes beyond it
@@ -37,9 +37,27 @@ struct SharedLines {
     block.each(workers, [&](int i) { f(i & (groups() - 1), i >> group_bits, workers >> group_bits); });
   }
 
-  // Between the transforms.
-  CUDAFFT_HD Value& bin(int group, int k) const {
-    return *at(group, k & ((1 << factors.row_bits) - 1), column_of_bin[k >> factors.row_bits]);
+  // Between the transforms: bins first, first + step, ... The bin after the last is bin 0 again.
+  struct Walk {
+    Value* row;
+    const uint16_t* place;
+    int step;
+
+    CUDAFFT_HD Value& operator*() const { return row[*place]; }
+    CUDAFFT_HD void operator++() { place += step; }
+  };
+
+  // `step`, or its negative, is one that `each_walk` gave.
+  CUDAFFT_HD Walk walk(int group, int first, int step) const {
+    return {at(group, first & ((1 << factors.row_bits) - 1), 0), place_of_bin + (first >> factors.row_bits),
+            step >> factors.row_bits};
+  }
+
+  // As `each`, with a step that keeps a walk in its row.
+  template <class Block, class F>
+  CUDAFFT_HD void each_walk(Block block, F f) const {
+    const int step = greater((workers >> group_bits) & -kOuterRadix, kOuterRadix);
+    block.each(step << group_bits, [&](int i) { f(i & (groups() - 1), i >> group_bits, step); });
   }
 
   // After the inverse transform.
@@ -63,8 +81,12 @@ struct SharedLines {
 
   template <class Block>
   CUDAFFT_HD void index_bins(Block block) const {
-    block.each_unsynced(factors.columns, [&](int column) {
-      column_of_bin[factors.bin_in(column, factors.stage_count)] = column;
+    const Factors::Stage& last = factors.innermost();
+    block.each_unsynced(last.butterflies, [&](int butterfly) {
+      uint16_t* place = place_of_bin + factors.first_bin_of(butterfly);
+      for (int r = 0; r < last.radix; ++r)
+        place[r * last.butterflies] = (butterfly * last.radix + r) << group_bits;
+      if (butterfly == 0) place_of_bin[factors.columns] = 0;
     });
   }
 
@@ -75,7 +97,7 @@ struct SharedLines {
       Value v[radix] = {};
       each_lane<Access::write>(*this, group, v,
                                [&](int line, auto& points) { load(line, column, factors.columns, points); });
-      butterfly<Direction::forward>(v, column * factors.stages[0].turn / radix, radix > 1);
+      butterfly<Direction::forward>(v, column * (factors.stages[0].angle / radix));
       write(at(group, 0, column), factors.pitch, v);
     });
   }
@@ -87,16 +109,17 @@ struct SharedLines {
     each_column(block, [&](auto radix, int group, int column) {
       Value v[radix];
       read(at(group, 0, column), factors.pitch, v);
-      butterfly<Direction::inverse>(v, column * factors.stages[0].turn / radix, radix > 1);
+      butterfly<Direction::inverse>(v, column * (factors.stages[0].angle / radix));
       if (keep) return write(at(group, 0, column), factors.pitch, v);
       each_lane<Access::read>(*this, group, v,
                               [&](int line, auto& points) { store(line, column, factors.columns, points); });
     });
   }
 
-  // The first `count` inner stages, or their inverses in the opposite order.
+  // The inner stages but the innermost, or their inverses in the opposite order.
   template <Direction D, class Block>
-  CUDAFFT_HD void transform_rows(Block block, int count) const {
+  CUDAFFT_HD void middle_stages(Block block) const {
+    const int count = factors.stage_count - 1;
     for (int i = 0; i < count; ++i) {
       const Factors::Stage& stage = factors.stages[D == Direction::forward ? i : count - 1 - i];
       each_butterfly(block, stage, [&](auto radix, int group, int row, int index) {
@@ -105,36 +128,60 @@ struct SharedLines {
         Value* first = at(group, row, run * stage.span * radix + offset);
         Value v[radix];
         read(first, stage.span, v);
-        butterfly<D>(v, offset * stage.turn, stage.span > 1);
+        butterfly<D>(v, offset * stage.angle);
         write(first, stage.span, v);
       });
     }
   }
 
-  // The last forward stage, visit(line, first, stride, v) on its bins, and the first inverse stage, all in
-  // registers. Either transform may be left out.
+  // The innermost stage is one of these three. The first leaves the bins in shared memory, or takes them
+  // there.
+  template <Direction D, class Block>
+  CUDAFFT_HD void innermost_stage(Block block) const {
+    each_butterfly(block, factors.innermost(), [&](auto radix, int group, int row, int index) {
+      Value v[radix];
+      read(at(group, row, index * radix), 1, v);
+      dft<D>(v);
+      write(at(group, row, index * radix), 1, v);
+    });
+  }
+
+  // Forward, visit(line, first, stride, v) on the bins, and back, in registers. Either half may be left out.
   template <bool Forward, bool Inverse, class Block, class Visit>
   CUDAFFT_HD void turn_around(Block block, Visit visit) const {
-    const Factors::Stage& stage = factors.stages[factors.stage_count - 1];
-    each_butterfly(block, stage, [&](auto radix, int group, int row, int index) {
+    constexpr Access kAccess = !Inverse ? Access::read : Forward ? Access::change : Access::write;
+    each_butterfly(block, factors.innermost(), [&](auto radix, int group, int row, int index) {
       Value* first = at(group, row, index * radix);
       Value v[radix] = {};
       if constexpr (Forward) {
         read(first, 1, v);
         dft<Direction::forward>(v);
       }
-      const int first_bin =
-          row + (factors.bin_in(index * radix, factors.stage_count - 1) << factors.row_bits);
-      each_lane<!Inverse  ? Access::read
-                : Forward ? Access::change
-                          : Access::write>(*this, group, v, [&](int line, auto& bins) {
-        visit(line, first_bin, stage.butterflies << factors.row_bits, bins);
+      each_lane<kAccess>(*this, group, v, [&](int line, auto& bins) {
+        visit(line, first_bin(row, index), bin_stride(), bins);
       });
       if constexpr (Inverse) {
         dft<Direction::inverse>(v);
         write(first, 1, v);
       }
     });
+  }
+
+  // Forward, resize(first, stride, bins, new_bins), and back into lines whose other stages are the same.
+  template <class Block, class Resize>
+  CUDAFFT_HD void turn_into(Block block, const SharedLines& out, Resize resize) const {
+    with_radix_pair(
+        factors.innermost().radix, out.factors.innermost().radix, [&](auto radix, auto out_radix) {
+          each_in_rows(block, factors.innermost().butterflies, [&](int group, int row, int index) {
+            Value bins[decltype(radix)::value];
+            Value new_bins[decltype(out_radix)::value];
+            read(at(group, row, index * radix), 1, bins);
+            dft<Direction::forward>(bins);
+            resize(first_bin(row, index), bin_stride(), bins, new_bins);
+            dft<Direction::inverse>(new_bins);
+            write(out.at(group, row, index * out_radix), 1, new_bins);
+          });
+        });
   }
 
  private:
@@ -154,11 +201,16 @@ struct SharedLines {
     for (int r = 0; r < R; ++r) first[r * (stride << group_bits)] = v[r];
   }
 
+  CUDAFFT_HD int first_bin(int row, int butterfly) const {
+    return row + (factors.first_bin_of(butterfly) << factors.row_bits);
+  }
+  CUDAFFT_HD int bin_stride() const { return factors.innermost().butterflies << factors.row_bits; }
+
   template <Direction D, int R>
-  static CUDAFFT_HD void butterfly(Value (&v)[R], float turns, bool twiddled) {
-    if (D == Direction::inverse && twiddled) twiddle(v, turns);
+  static CUDAFFT_HD void butterfly(Value (&v)[R], float angle) {
+    if constexpr (D == Direction::inverse) twiddle(v, angle);
     dft<D>(v);
-    if (D == Direction::forward && twiddled) twiddle(v, -turns);
+    if constexpr (D == Direction::forward) twiddle(v, -angle);
   }
 
   template <class Block, class F>
@@ -171,12 +223,17 @@ struct SharedLines {
   }
 
   template <class Block, class F>
-  CUDAFFT_HD void each_butterfly(Block block, const Factors::Stage& stage, F f) const {
+  CUDAFFT_HD void each_in_rows(Block block, int per_row, F f) const {
     const int bits = group_bits + factors.row_bits;
+    block.each(per_row << bits,
+               [&](int i) { f(i & (groups() - 1), (i & ((1 << bits) - 1)) >> group_bits, i >> bits); });
+  }
+
+  template <class Block, class F>
+  CUDAFFT_HD void each_butterfly(Block block, const Factors::Stage& stage, F f) const {
     with_radix(stage.radix, [&](auto radix) {
-      block.each(stage.butterflies << bits, [&](int i) {
-        f(radix, i & (groups() - 1), (i & ((1 << bits) - 1)) >> group_bits, i >> bits);
-      });
+      each_in_rows(block, stage.butterflies,
+                   [&](int group, int row, int index) { f(radix, group, row, index); });
     });
   }
 };

@@ -23,6 +23,22 @@ CUDAFFT_HD unsigned quantize_byte(float value) {
 #endif
 }
 
+// `count` steps on from a place in device memory.
+CUDAFFT_HD uint8_t* advanced(uint8_t* start, int count, int step) {
+#ifdef __CUDA_ARCH__
+  // The one spelling that reliably becomes a single instruction; the plain ones take three.
+  uint8_t* place;
+  asm("{ .reg .b32 lo, hi; mov.b64 {lo, hi}, %3;"
+      "mad.lo.cc.s32 lo, %1, %2, lo; madc.hi.s32 hi, %1, %2, hi; mov.b64 %0, {lo, hi}; }"
+      : "=l"(place)
+      : "r"(count), "r"(step), "l"(start));
+  __builtin_assume(__isGlobal(place));
+  return place;
+#else
+  return start + static_cast<ptrdiff_t>(count) * step;
+#endif
+}
+
 // A picture seen as `lines` lines of `samples` samples.
 struct Lines {
   enum class Type : uint8_t { byte, word, real };
@@ -52,7 +68,7 @@ struct Lines {
     return rows(Component{layout, nullptr, (layout.width + 1) * layout.step});
   }
 
-  // Scratch rows are padded to whole sectors, which also gives an odd last column a partner.
+  // Scratch rows are padded to whole sectors.
   static int scratch_pitch(int width) { return round_up(width, 8); }
   static size_t scratch_size(int width, int height) {
     return static_cast<size_t>(scratch_pitch(width)) * height;
@@ -76,13 +92,18 @@ struct Lines {
 
   int pairs() const { return divide_up(lines, 2); }
   bool side_by_side() const { return std::abs(line_step) < std::abs(sample_step); }
-  // Whether lines 2 i and 2 i + 1 can move as one Complex.
-  CUDAFFT_HD bool is_paired() const { return type == Type::real && line_step == 4; }
-  CUDAFFT_HD uint8_t* line(int index) const { return data + static_cast<ptrdiff_t>(index) * line_step; }
+  CUDAFFT_HD uint8_t* line(int index) const { return advanced(data, index, line_step); }
+
+  // Whether this line and the next have each sample side by side, aligned to move as one `Both`.
+  template <class Both>
+  CUDAFFT_HD bool adjoin(const uint8_t* first, const uint8_t* second) const {
+    return second == first + sizeof(Both) / 2 &&
+           (reinterpret_cast<uintptr_t>(first) | sample_step) % sizeof(Both) == 0;
+  }
 
   template <class T>
   CUDAFFT_HD T& at(uint8_t* line_start, int sample) const {
-    return *reinterpret_cast<T*>(line_start + static_cast<ptrdiff_t>(sample) * sample_step);
+    return *reinterpret_cast<T*>(advanced(line_start, sample, sample_step));
   }
 };
 
@@ -92,8 +113,7 @@ struct LineSource {
   // Bytes from a sample to the 8-bit alpha that multiplies it; 0 for none.
   int alpha_offset = 0;
 
-  // Samples first, first + stride, ... of two lines. Any of them may lie outside, unless `from.is_paired()`:
-  // then the lines are an even one of the picture and the next.
+  // Samples first, first + stride, ... of two lines. Any of them may lie outside.
   template <int R>
   CUDAFFT_HD void load(int line_re, int line_im, int first, int stride, Complex (&v)[R]) const {
     int index[R];
@@ -105,9 +125,15 @@ struct LineSource {
       for (int r = 0; r < R; ++r)
         v[r] = {static_cast<float>(sample(re, index[r])), static_cast<float>(sample(im, index[r]))};
     };
-    if (from.is_paired() && line_im < from.lines) {
+    if (from.type == Lines::Type::real && from.adjoin<Complex>(re, im)) {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) v[r] = from.at<Complex>(re, index[r]);
+    } else if (from.type == Lines::Type::byte && alpha_offset == 0 && from.adjoin<uint16_t>(re, im)) {
+      CUDAFFT_UNROLL
+      for (int r = 0; r < R; ++r) {
+        const unsigned both = from.at<uint16_t>(re, index[r]);
+        v[r] = {static_cast<float>(both & UINT8_MAX), static_cast<float>(both >> 8)};
+      }
     } else if (from.type == Lines::Type::real) {
       each([&](uint8_t* line, int i) { return from.at<float>(line, i); });
     } else if (from.type == Lines::Type::word) {
@@ -146,30 +172,42 @@ struct LineSink {
   template <int R>
   CUDAFFT_HD void store(int line_re, int line_im, int first, int stride, const Complex (&v)[R]) const {
     uint8_t* re = to.line(line_re);
-    uint8_t* im = to.line(lesser(line_im, to.lines - 1));
-    const int samples_im = line_im < to.lines ? to.samples : 0;
-    const auto each = [&](auto write) {
+    uint8_t* im = line_im < to.lines ? to.line(line_im) : re;
+    const auto walk = [&](auto write) {
+      uint8_t* at_re = advanced(re, first, to.sample_step);
+      uint8_t* at_im = advanced(im, first, to.sample_step);
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) {
-        const int i = first + r * stride;
-        if (static_cast<unsigned>(i) < static_cast<unsigned>(to.samples)) write(re, i, v[r].re);
-        if (static_cast<unsigned>(i) < static_cast<unsigned>(samples_im)) write(im, i, v[r].im);
+        if (static_cast<unsigned>(first + r * stride) < static_cast<unsigned>(to.samples))
+          write(at_re, at_im, v[r]);
+        at_re = advanced(at_re, stride, to.sample_step);
+        at_im = advanced(at_im, stride, to.sample_step);
       }
     };
-    if (to.is_paired()) {
-      CUDAFFT_UNROLL
-      for (int r = 0; r < R; ++r) {
-        const int i = first + r * stride;
-        if (static_cast<unsigned>(i) < static_cast<unsigned>(to.samples)) to.at<Complex>(re, i) = v[r];
-      }
+    const auto both = [&](auto encode) {
+      walk([&](uint8_t* at, uint8_t*, const Complex& z) {
+        *reinterpret_cast<decltype(encode(z))*>(at) = encode(z);
+      });
+    };
+    // Where there is no second line, the first overwrites it.
+    const auto each = [&](auto encode) {
+      walk([&](uint8_t* at_re, uint8_t* at_im, const Complex& z) {
+        *reinterpret_cast<decltype(encode(z.im))*>(at_im) = encode(z.im);
+        *reinterpret_cast<decltype(encode(z.re))*>(at_re) = encode(z.re);
+      });
+    };
+    if (to.type == Lines::Type::real && to.adjoin<Complex>(re, im)) {
+      both([](const Complex& z) { return z; });
     } else if (to.type == Lines::Type::real) {
-      each([&](uint8_t* line, int i, float value) { to.at<float>(line, i) = value; });
+      each([](float value) { return value; });
     } else if (to.type == Lines::Type::word) {
-      each([&](uint8_t* line, int i, float value) {
-        to.at<uint16_t>(line, i) = quantize(value, to.max_value) << to.shift;
+      each([&](float value) { return static_cast<uint16_t>(quantize(value, to.max_value) << to.shift); });
+    } else if (to.adjoin<uint16_t>(re, im)) {
+      both([](const Complex& z) {
+        return static_cast<uint16_t>(quantize_byte(z.re) + quantize_byte(z.im) * 256);
       });
     } else {
-      each([&](uint8_t* line, int i, float value) { to.at<uint8_t>(line, i) = quantize_byte(value); });
+      each([](float value) { return static_cast<uint8_t>(quantize_byte(value)); });
     }
   }
 };

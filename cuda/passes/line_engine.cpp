@@ -26,15 +26,19 @@ size_t LineEngine::lay_out(const LineShape& shape, int group_bits, LineBlock& bl
   const int lines = lanes() << group_bits;
   int bytes = round_up(shape.shared_bytes_per_line * lines, lanes() * static_cast<int>(sizeof(Complex)));
   const auto side = [&](int length) {
-    LineBlock::Side placed{*factors_of(length), bytes};
+    const int common = shape.common_length;
+    LineBlock::Side placed{
+        common > 0 ? *times_radix(*factors_of(common), length / common) : *factors_of(length), bytes};
     placed.index_offset = bytes + placed.factors.slots() * lines * static_cast<int>(sizeof(Complex));
-    bytes = placed.index_offset + round_up(placed.factors.columns * static_cast<int>(sizeof(uint16_t)), 64);
+    bytes =
+        placed.index_offset + round_up((placed.factors.columns + 1) * static_cast<int>(sizeof(uint16_t)), 64);
     return placed;
   };
   block.in = side(shape.length);
   block.out = shape.second_length > 0 ? side(shape.second_length) : block.in;
   block.lines = shape.lines;
   block.group_bits = group_bits;
+  block.radix_pair = shape.common_length > 0;
   return bytes;
 }
 

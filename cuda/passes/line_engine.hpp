@@ -19,6 +19,8 @@ struct LineShape {
   bool side_by_side = false;
   // The Op's own shared memory, for each line of a block.
   int shared_bytes_per_line = 0;
+  // Lets a mixing Op's `resize` stand in for its `mix`: both lengths are this times one of kRadixPairs.
+  int common_length = 0;
 
   int inverse_length() const { return second_length > 0 ? second_length : length; }
 };

@@ -5,7 +5,8 @@
 //   load(line, first, stride, Complex (&v)[R])      gives the samples. Without it: no forward transform
 // then one of
 //   bins(line, first, stride, Complex (&v)[R])      reads, changes or gives the bins
-//   mix(block, in, out)                             gathers each bin of `out` from any bins of `in`
+//   mix(block, in, out)                             gathers each bin of `out` from any bins of `in`, and
+//   resize(first, stride, in, out)                  does the same in registers, for a pair of radices
 // then one of these, or both and a `bool finishes()` to choose. Without them: no inverse transform
 //   store(line, first, stride, Complex (&v)[R])     takes the samples
 //   finish(block, lines)                            runs phases of its own on the finished lines
@@ -34,12 +35,27 @@ struct LibraryLines {
   CUDAFFT_HD int length() const { return size; }
   CUDAFFT_HD int groups() const { return 1; }
   CUDAFFT_HD int line(int /*group*/) const { return first_line; }
-  CUDAFFT_HD Complex& bin(int /*group*/, int k) const { return data[k]; }
   CUDAFFT_HD Complex& sample(int /*group*/, int i) const { return data[i]; }
 
   template <class Block, class F>
   CUDAFFT_HD void each(Block block, F f) const {
     block.each(workers, [&](int i) { f(0, i, workers); });
+  }
+
+  struct Walk {
+    const LibraryLines& line;
+    int bin;
+    int step;
+
+    CUDAFFT_HD Complex& operator*() const { return line.data[bin == line.size ? 0 : bin]; }
+    CUDAFFT_HD void operator++() { bin += step; }
+  };
+
+  CUDAFFT_HD Walk walk(int /*group*/, int first, int step) const { return {*this, first, step}; }
+
+  template <class Block, class F>
+  CUDAFFT_HD void each_walk(Block block, F f) const {
+    each(block, f);
   }
 
   template <int R>
@@ -79,6 +95,7 @@ struct LineBlock {
   int lines = 0;
   int group_bits = 0;
   int workers = 0;
+  bool radix_pair = false;  // the two sides differ in their innermost radix alone
 
   template <class Block>
   CUDAFFT_HD SharedLines<typename Block::Floats> view(Block block, const Side& side) const {
@@ -92,15 +109,15 @@ struct LineBlock {
   }
 };
 
-// The stages that no Op touches. The host compiles them once, in row_stages.cpp, for all Ops.
-void transform_rows_on_host(const SharedLines<HostBlock::Floats>& lines, Direction direction, int count);
+// The host compiles the middle stages once, in middle_stages.cpp, for all Ops.
+void middle_stages_on_host(const SharedLines<HostBlock::Floats>& lines, Direction direction);
 
 template <Direction D, class Block, class T>
-CUDAFFT_HD void transform_rows([[maybe_unused]] Block block, const SharedLines<T>& lines, int count) {
+CUDAFFT_HD void middle_stages([[maybe_unused]] Block block, const SharedLines<T>& lines) {
   if constexpr (std::is_same_v<Block, HostBlock>) {
-    transform_rows_on_host(lines, D, count);
+    middle_stages_on_host(lines, D);
   } else {
-    lines.template transform_rows<D>(block, count);
+    lines.template middle_stages<D>(block);
   }
 }
 
@@ -115,27 +132,29 @@ struct FusedLineKernel {
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    // An Op with `bins` runs between the two halves of the innermost stage.
-    constexpr int kFusedStages = Steps::kMixes ? 0 : 1;
     const auto in = layout.view(block, layout.in);
     const auto out = layout.view(block, layout.out);
-    if constexpr (Steps::kMixes) {
-      in.index_bins(block);
-      if (out.data != in.data) out.index_bins(block);
-    }
     if constexpr (Steps::kLoads) {
       in.load_columns(block,
                       [&](int line, int first, int stride, auto& v) { op.load(line, first, stride, v); });
-      transform_rows<Direction::forward>(block, in, in.factors.stage_count - kFusedStages);
+      middle_stages<Direction::forward>(block, in);
     }
-    if constexpr (Steps::kMixes) {
-      op.mix(block, in, out);
-    } else {
+    if constexpr (!Steps::kMixes) {
       in.template turn_around<Steps::kLoads, Steps::kReturns>(
           block, [&](int line, int first, int stride, auto& v) { op.bins(line, first, stride, v); });
+    } else if (layout.radix_pair) {
+      in.turn_into(block, out, [&](int first, int stride, const auto& from, auto& to) {
+        op.resize(first, stride, from, to);
+      });
+    } else {
+      in.index_bins(block);
+      if (out.data != in.data) out.index_bins(block);
+      in.template innermost_stage<Direction::forward>(block);
+      op.mix(block, in, out);
+      out.template innermost_stage<Direction::inverse>(block);
     }
     if constexpr (Steps::kReturns) {
-      transform_rows<Direction::inverse>(block, out, out.factors.stage_count - kFusedStages);
+      middle_stages<Direction::inverse>(block, out);
       out.store_columns(block, Steps::finishes(op),
                         [&](int line, int first, int stride, auto& v) { store(line, first, stride, v); });
     }

@@ -26,10 +26,10 @@ struct ResampleLines {
   // The loaded line's ends fade to 0, or the step between them would ring. It is then 16 fades long at least.
   bool fades = false;
 
-  float cutoff = 0;  // the bin in the middle of the taper
-  float inverse_taper = 0;
-  int flat_bins = 0;  // those before the taper
-  int bins = 0;       // those up to its end
+  float cutoff = 0;         // the bin in the middle of the taper
+  float inverse_taper = 0;  // a quarter over the bins from there to its end
+  int flat_bins = 0;        // those whose gain is plain
+  int bins = 0;             // those up to the taper's end
   float inverse_length = 0;
 
   Fixed fine_step = 0;  // between outputs on the fine line; 0 where the inverse transform gives them
@@ -53,31 +53,67 @@ struct ResampleLines {
     using Value = typename Held::Value;
     const int n = in.length();
     const int m = out.length();
-    in.each(block, [&](int group, int first, int step) {
-      const auto turns = turns_per_bin<Held>(in.line(group));
-      if (in.data == out.data) {
-        for (int k = first; 2 * k <= n; k += step) {
-          Value& plus = in.bin(group, k);
-          Value& minus = in.bin(group, k == 0 ? 0 : n - k);
-          const Pair<Value> moved = shifted<Value>({plus, minus}, turns, k, inverse_length);
-          plus = moved.plus;
-          minus = 2 * k == n ? (moved.plus + moved.minus) * 0.5F : moved.minus;
-        }
-        return;
+    // Below this bin nothing folds back from beyond the output's Nyquist frequency.
+    const int unfolded = lesser(bins, m - bins + 1);
+    in.each_walk(block, [&](int group, int first, int step) {
+      Value angles{};
+      for (int lane = 0; lane < Held::kLanes; ++lane) {
+        const Complex own = angles_per_bin(in.line(group) + lane);
+        set_lane(angles.re, lane, own.re);
+        set_lane(angles.im, lane, own.im);
       }
-      const auto term = [&](int f) {
-        return shifted<Value>({in.bin(group, f), in.bin(group, f == 0 ? 0 : n - f)}, turns, f, gain(f));
+      const auto both_ends = [&](const Held& lines, int k) {
+        return Pair<typename Held::Walk>{lines.walk(group, k, step),
+                                         lines.walk(group, lines.length() - k, -step)};
       };
-      for (int k = first; 2 * k <= m; k += step) {
-        Pair<Value> sum = k < bins ? term(k) : Pair<Value>{};
-        if (m - k < bins) {  // what lies beyond the output's Nyquist frequency folds back
-          const Pair<Value> alias = term(m - k);
-          sum = {sum.plus + alias.minus, sum.minus + alias.plus};
+      const auto term = [&](const auto& at, int f, float gain) {
+        return shifted<Value>({*at.plus, *at.minus}, angles, f, gain);
+      };
+      int k = first;
+      auto from = both_ends(in, k);
+      if (in.data == out.data) {
+        for (; 2 * k < n; k += step, from.advance()) from.write(term(from, k, inverse_length));
+      }
+      auto to = both_ends(out, k);
+      for (; k < unfolded; k += step, from.advance(), to.advance()) to.write(term(from, k, gain(k)));
+      for (; 2 * k <= m; k += step, from.advance(), to.advance()) {
+        Pair<Value> sum{};
+        if (k < bins) {
+          const Pair<Value> own = term(from, k, gain(k));
+          const Pair<Value> alias = term(both_ends(in, m - k), m - k, gain(m - k));
+          sum = {own.plus + alias.minus, own.minus + alias.plus};
         }
-        out.bin(group, k) = sum.plus;
-        out.bin(group, k == 0 ? 0 : m - k) = sum.minus;
+        to.write(sum);
       }
     });
+  }
+
+  // `mix` for lines with no shear, on the bins first, first + stride, ... of both lengths.
+  template <int In, int Out, class Value>
+  CUDAFFT_HD void resize(int first, int stride, const Value (&in)[In], Value (&out)[Out]) const {
+    const float angle = angles_per_bin(0).re;
+    const Complex turn = phasor_of_angle(angle * static_cast<float>(stride));
+    const Complex start = phasor_of_angle(angle * static_cast<float>(first)) * inverse_length;
+    CUDAFFT_UNROLL
+    for (int t = 0; t < Out; ++t) out[t] = Value{};
+    const auto add = [&](int t, int f, const Complex& ramp) {
+      Value value = in[(t + In) % In];
+      if (f >= flat_bins) value = value * shape(f);
+      Value& sum = out[(t + Out) % Out];
+      sum = {sum.re + value.re * ramp.re - value.im * ramp.im,
+             sum.im + value.re * ramp.im + value.im * ramp.re};
+    };
+    Complex up = start;
+    Complex down = start;
+    constexpr int kShared = lesser(In, Out);
+    CUDAFFT_UNROLL
+    for (int t = 0; t < kShared; ++t) {
+      if (t * stride >= bins) break;
+      down = down * conjugate(turn);
+      add(t, t * stride + first, up);
+      add(-1 - t, (t + 1) * stride - first, down);
+      up = up * turn;
+    }
   }
 
   CUDAFFT_HD bool finishes() const { return fine_step != 0; }
@@ -107,11 +143,19 @@ struct ResampleLines {
   }
 
  private:
-  // The bins at frequencies f and -f.
-  template <class Value>
+  // The bins at frequencies f and -f, or the walks that reach them.
+  template <class T>
   struct Pair {
-    Value plus;
-    Value minus;
+    T plus;
+    T minus;
+
+    CUDAFFT_HD void advance() { ++plus, ++minus; }
+
+    template <class Value>
+    CUDAFFT_HD void write(const Pair<Value>& values) const {
+      *plus = values.plus;
+      *minus = values.minus;
+    }
   };
 
   CUDAFFT_HD int start_of(int pair) const {
@@ -124,36 +168,33 @@ struct ResampleLines {
     return t * t * t * (10 + t * (6 * t - 15));
   }
 
-  // For the real line in `re`, and for the imaginary one in `im`.
-  template <class Held>
-  CUDAFFT_HD typename Held::Value turns_per_bin(int first_pair) const {
-    typename Held::Value turns{};
-    for (int lane = 0; lane < Held::kLanes; ++lane) {
-      const int pair = first_pair + lane;
-      const Fixed offset = origin + slope * (2 * pair) - (static_cast<Fixed>(start_of(pair)) << 32);
-      set_lane(turns.re, lane, (static_cast<float>(offset) * kFixedUnit - lead) * inverse_length);
-      set_lane(turns.im, lane, (static_cast<float>(offset + slope) * kFixedUnit - lead) * inverse_length);
-    }
-    return turns;
+  // The phase ramp's slope for a pair's real line in `re`, and for its imaginary one in `im`.
+  CUDAFFT_HD Complex angles_per_bin(int pair) const {
+    const Fixed offset = origin + slope * (2 * pair) - (static_cast<Fixed>(start_of(pair)) << 32);
+    const Complex offsets{static_cast<float>(offset), static_cast<float>(offset + slope)};
+    return (offsets * kFixedUnit - Complex{lead, lead}) * (6.28318530718F * inverse_length);
+  }
+
+  CUDAFFT_HD float shape(int bin) const {
+    const auto f = static_cast<float>(bin);
+    const float taper = 0.5F - 0.5F * phasor(clamped((f - cutoff) * inverse_taper, -0.25F, 0.25F)).im;
+    if (!finishes()) return taper;
+    return bin < bins ? taper * spline_correction(f * inverse_fine_length) : 0;
   }
 
   CUDAFFT_HD float gain(int bin) const {
-    const auto f = static_cast<float>(bin);
-    float gain = inverse_length;
-    if (bin >= flat_bins) gain *= 0.5F - 0.5F * phasor(0.25F * (f - cutoff) * inverse_taper).im;
-    return finishes() ? gain * spline_correction(f * inverse_fine_length) : gain;
+    return bin < flat_bins ? inverse_length : inverse_length * shape(bin);
   }
 
   template <class Value>
-  CUDAFFT_HD Pair<Value> shifted(const Pair<Value>& z, const Value& turns, int bin, float gain) const {
+  CUDAFFT_HD Pair<Value> shifted(const Pair<Value>& z, const Value& angles, int bin, float gain) const {
     const auto f = static_cast<float>(bin);
-    if (slope == 0) {
-      const Value ramp = phasor(turns.re * f) * gain;
-      return {z.plus * ramp, z.minus * conjugate(ramp)};
-    }
+    const Value ramp = phasor_of_angle(angles.re * f);
+    if (slope == 0) return {z.plus * (ramp * gain), z.minus * conjugate(ramp * gain)};
     // The two real lines move by different amounts: part them by their spectra's symmetry.
-    const Value real = (z.plus + conjugate(z.minus)) * (phasor(turns.re * f) * (0.5F * gain));
-    const Value imaginary = (z.plus - conjugate(z.minus)) * (phasor(turns.im * f) * (0.5F * gain));
+    const Value mirrored = conjugate(z.minus) * (0.5F * gain);
+    const Value real = (z.plus * (0.5F * gain) + mirrored) * ramp;
+    const Value imaginary = (z.plus * (0.5F * gain) - mirrored) * phasor_of_angle(angles.im * f);
     return {real + imaginary, conjugate(real - imaginary)};
   }
 

@@ -6,7 +6,9 @@
 namespace cudafft {
 namespace {
 
-// The spline's cost for one output, in the units of transform_cost.
+// In the units of transform_cost: for a sample loaded, a bin mixed in shared memory, an output of the spline.
+constexpr double kLoadCost = 10;
+constexpr double kMixCost = 20;
 constexpr double kSplineCost = 80;
 
 Fixed to_fixed(double position) { return std::llround(std::ldexp(position, 32)); }
@@ -25,36 +27,73 @@ int bins_of(int length, const Taper& taper) {
 }
 
 struct Lengths {
-  int in;
-  int out;
-  bool fine;  // whether `out` is a fine line for the spline
-  double cost;
+  int in = 0;
+  int out = 0;
+  bool fine = false;  // whether `out` is a fine line for the spline
+  int common = 0;     // see LineShape
+  double cost = HUGE_VAL;
 };
 
-Lengths through_spline(int length, const Taper& taper, int outputs) {
-  const double least = 4 * cutoff_of(length, taper) * std::max(1.0, 0.75 + taper.rolloff);
-  const int fine = padded_length(std::max(static_cast<int>(std::ceil(least)), kOuterRadix * kSplineTaps));
-  return {length, fine, true, transform_cost(length) + transform_cost(fine) + kSplineCost * outputs};
-}
+// Finds the cheapest lengths for one pass.
+class Chooser {
+ public:
+  Chooser(const LineMap& map, const Taper& taper, int outputs)
+      : map_(map), taper_(taper), outputs_(outputs) {}
 
-// Takes `length` instead, if an inverse transform can follow it that gives the outputs, and for less.
-void try_direct(Lengths& best, int length, double step, const Taper& taper, int outputs) {
-  if (!is_whole(length / step)) return;
-  const int out = static_cast<int>(std::lround(length / step));
-  if (out < std::max({outputs, bins_of(length, taper), 2})) return;
-  const double cost = transform_cost(length) + transform_cost(out);
-  if (cost < best.cost) best = {length, out, false, cost};
-}
+  const Lengths& best() const { return best_; }
 
-Lengths padded(int least, double step, const Taper& taper, int outputs) {
-  Lengths best = through_spline(padded_length(least), taper, outputs);
-  const std::vector<int>& lengths = padded_lengths();
-  for (auto length = std::lower_bound(lengths.begin(), lengths.end(), least);
-       length != lengths.end() && *length <= 2 * least; ++length) {
-    try_direct(best, *length, step, taper, outputs);
+  void consider(int in) {
+    if (is_whole(in / map_.step)) consider(in, static_cast<int>(std::lround(in / map_.step)), false);
+    const double oversampled = 4 * cutoff_of(in, taper_) * std::max(1.0, 0.75 + taper_.rolloff);
+    const int least = std::max(static_cast<int>(std::ceil(oversampled)), kOuterRadix * kSplineTaps);
+    if (transform_cost(in) + kSplineCost * outputs_ > best_.cost) return;
+    consider(in, padded_length(least), true);
+    each_radix_pair([&](int radix, int out_radix) {
+      if (in % radix == 0 && in / radix * out_radix >= least) consider(in, in / radix * out_radix, true);
+    });
   }
-  return best;
-}
+
+  void consider_padded(int least) {
+    const std::vector<int>& lengths = padded_lengths();
+    const int most = padded_length(least) * 3 / 2;
+    for (auto in = std::lower_bound(lengths.begin(), lengths.end(), least);
+         in != lengths.end() && *in <= most; ++in)
+      consider(*in);
+  }
+
+ private:
+  template <class F>
+  static void each_radix_pair(F f) {
+    for (const auto& pair : kRadixPairs) {
+      f(pair[0], pair[1]);
+      f(pair[1], pair[0]);
+    }
+  }
+
+  void consider(int in, int out, bool fine) {
+    if (!fine && out < std::max({outputs_, bins_of(in, taper_), 2})) return;
+    if (fine && out % kOuterRadix != 0) return;
+    const auto take = [&](int common, double transforms) {
+      const double cost = transforms + kLoadCost * in + (fine ? kSplineCost * outputs_ : 0);
+      if (cost < best_.cost) best_ = {in, out, fine, common, cost};
+    };
+    take(0, transform_cost(in) + transform_cost(out) + kMixCost * std::max(in, out));
+    each_radix_pair([&](int radix, int out_radix) {
+      const Factors* common = map_.slope == 0 && in % radix == 0 && in / radix * out_radix == out
+                                  ? factors_of(in / radix)
+                                  : nullptr;
+      if (common == nullptr || common->row_bits == 0) return;
+      const std::optional<Factors> forward = times_radix(*common, radix);
+      const std::optional<Factors> inverse = times_radix(*common, out_radix);
+      if (forward && inverse) take(common->length, transform_cost(*forward) + transform_cost(*inverse));
+    });
+  }
+
+  LineMap map_;
+  Taper taper_;
+  int outputs_;
+  Lengths best_;
+};
 
 int span_of(const Lines& to, const LineMap& map, int margin) {
   return static_cast<int>(std::ceil(map.step * (to.samples - 1))) + 2 * margin + 2;
@@ -70,8 +109,8 @@ ResampleStep step_of(const Lines& from, const Lines& to, const LineMap& map, con
   op.margin = margin;
   const double cutoff = cutoff_of(lengths.in, taper);
   op.cutoff = static_cast<float>(cutoff);
-  op.inverse_taper = taper.rolloff > 0 ? static_cast<float>(1 / (cutoff * taper.rolloff)) : 0;
-  op.flat_bins = static_cast<int>(std::ceil(cutoff * (1 - taper.rolloff)));
+  op.inverse_taper = static_cast<float>(0.25 / std::max(cutoff * taper.rolloff, 1e-6));
+  op.flat_bins = lengths.fine ? 0 : static_cast<int>(std::ceil(cutoff * (1 - taper.rolloff)));
   op.bins = bins_of(lengths.in, taper);
   op.inverse_length = 1.F / lengths.in;
   if (lengths.fine) {
@@ -80,7 +119,9 @@ ResampleStep step_of(const Lines& from, const Lines& to, const LineMap& map, con
     op.lead = static_cast<float>(kSplineLead) * lengths.in / lengths.out;
   }
   const bool in_place = !lengths.fine && lengths.in == lengths.out && taper.band == 1 && taper.rolloff == 0;
-  return {{to.pairs(), lengths.in, in_place ? 0 : lengths.out, from.side_by_side() || to.side_by_side()}, op};
+  return {{to.pairs(), lengths.in, in_place ? 0 : lengths.out, from.side_by_side() || to.side_by_side(), 0,
+           lengths.common},
+          op};
 }
 
 }  // namespace
@@ -90,8 +131,8 @@ ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map,
   // A taper narrower than this lies between any two bins, and would only cost precision.
   const Taper taper{wanted.band, wanted.rolloff < 1e-6 ? 0 : wanted.rolloff};
   const int period = edge == Edge::wrap && from.samples > 1 ? from.samples : 2 * from.samples;
-  Lengths whole = through_spline(period, taper, to.samples);
-  try_direct(whole, period, map.step, taper, to.samples);
+  Chooser whole(map, taper, to.samples);
+  whole.consider(period);
 
   // A taper's impulse response dies away, so a margin stands for the rest of the endless line: what lies
   // 5.5 / rolloff samples of the smaller picture away is worth a few hundredths of a level. The margin has
@@ -100,18 +141,22 @@ ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map,
     const double rolloff = std::min(0.25, std::exp2(std::floor(std::log2(taper.rolloff))));
     const int margin = static_cast<int>(std::ceil(5.5 / rolloff / taper.band));
     if (margin < 2 * period) {
-      const Lengths part = padded(span_of(to, map, margin), map.step, taper, to.samples);
-      if (part.cost < whole.cost) return step_of(from, to, map, taper, edge, part, margin);
+      Chooser part(map, taper, to.samples);
+      part.consider_padded(span_of(to, map, margin));
+      if (part.best().cost < whole.best().cost)
+        return step_of(from, to, map, taper, edge, part.best(), margin);
     }
   }
-  return step_of(from, to, map, taper, edge, whole, 0);
+  return step_of(from, to, map, taper, edge, whole.best(), 0);
 }
 
 ResampleStep plan_shear(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
                         Edge edge) {
   const int margin = kShearMargin + static_cast<int>(std::abs(map.slope) / 2);
   const int least = std::max(span_of(to, map, margin), kOuterRadix * kFadeSamples);
-  ResampleStep step = step_of(from, to, map, taper, edge, padded(least, map.step, taper, to.samples), margin);
+  Chooser chooser(map, taper, to.samples);
+  chooser.consider_padded(least);
+  ResampleStep step = step_of(from, to, map, taper, edge, chooser.best(), margin);
   step.op.fades = true;
   return step;
 }
