@@ -13,3 +13,5 @@ plugin_environment = {'GST_PLUGIN_PATH': fs.parent(plugin.full_path()),
 subdir('core')
 subdir('elements')
 subdir('bench')
+# fuzz/run builds the fuzzer itself; this keeps its source compiling.
+static_library('fuzz-entry', 'fuzz/readers.cpp', dependencies: core)

@@ -18,36 +18,56 @@ int pixels(const Field& field, double value) {
 
 int pixels(const Field* field) { return field == nullptr ? 0 : pixels(*field, field->number()); }
 
-// Returns whether `scope` states a size. `index` is the camera's place in a list, for a list of sizes.
-bool read_size(const Fields& scope, int index, Calibration& calibration) {
+struct Sides {
+  int width = 0;
+  int height = 0;
+};
+
+Sides sides_by_key(const Fields& scope) {
   const Field* width = scope.find(spelling::kWidth);
   const Field* height = scope.find(spelling::kHeight);
-  const Field* shape = scope.find(spelling::kHeightFirstSize);
-  const Field* size = scope.find(spelling::kSize);
-  if (width != nullptr && height != nullptr) {
-    calibration.width = pixels(width);
-    calibration.height = pixels(height);
-    return true;
-  }
-  const Field* pair = size != nullptr ? size : shape;
-  if (pair == nullptr || pair->is_empty()) return false;
+  return width != nullptr && height != nullptr ? Sides{pixels(width), pixels(height)} : Sides{};
+}
+
+// `index` is the camera's place in a list, for a list of sizes.
+Sides sides_in(const Field* pair, int index) {
+  if (pair == nullptr || pair->is_empty()) return {};
   if (pair->node->is_map() && fields_of(*pair->node).find("data") == nullptr)
-    return read_size(fields_of(*pair->node), -1, calibration);
+    return sides_by_key(fields_of(*pair->node));
   Node respelled = *pair->node;
   std::ranges::replace(respelled.text, 'x', ' ');  // 1280x720
   // A lone word, such as "HD", or a lone number is no size.
-  if (respelled.entries.empty() && respelled.text.find_first_of(" \t\n,") == std::string::npos) return false;
+  if (respelled.entries.empty() && respelled.text.find_first_of(" \t\n,") == std::string::npos) return {};
   const std::vector<double> values = Field{"", pair->key, &respelled}.numbers();
-  const size_t first = pair == size && values.size() > 3 && index >= 0 ? 2 * index : 0;
+  const size_t first = values.size() > 3 && index >= 0 ? 2 * index : 0;
   if (values.size() < first + 2) malformed(pair->place(), " must hold a width and a height");
-  calibration.width = pixels(*pair, values[first + (pair == size ? 0 : 1)]);
-  calibration.height = pixels(*pair, values[first + (pair == size ? 1 : 0)]);
-  return true;
+  return {pixels(*pair, values[first]), pixels(*pair, values[first + 1])};
+}
+
+// Scripts are loose about which side comes first, and about whose size it is: the principal point tells.
+Sides read_size(const Fields& camera, Point centre) {
+  const auto swapped = [](Sides sides) { return Sides{sides.height, sides.width}; };
+  const auto fits = [&](Sides sides) { return is_central(centre, sides.width, sides.height); };
+  const auto is_picture = [&](Sides sides) {
+    const bool is_chessboard = sides.width < centre.x / 4 && sides.height < centre.y / 4;
+    return sides.width > 0 && sides.height > 0 && !is_chessboard;
+  };
+  for (const Fields* scope = &camera; scope != nullptr; scope = scope->parent) {
+    Sides sides = sides_by_key(*scope);
+    if (is_picture(sides)) return sides;
+    sides = sides_in(scope->find(spelling::kSize), camera.index);
+    if (!is_picture(sides)) sides = swapped(sides_in(scope->find(spelling::kHeightFirstSize), -1));
+    if (is_picture(sides)) return !fits(sides) && fits(swapped(sides)) ? swapped(sides) : sides;
+  }
+  return {};
 }
 
 // The left 3x3. Nothing for zeros, which is how ROS says that there is none.
 std::optional<Matrix3> square_of(const Field* field) {
-  if (field == nullptr) return std::nullopt;
+  // "projection: perspective" is no matrix.
+  if (field == nullptr ||
+      (field->node->entries.empty() && field->node->text.find_first_of("0123456789") == std::string::npos))
+    return std::nullopt;
   const std::vector<double> values = field->numbers();
   if (std::ranges::all_of(values, [](double value) { return value == 0; })) return std::nullopt;
   if (values.size() != 9 && values.size() != 12)
@@ -105,9 +125,9 @@ Calibration parse_calibration(std::string_view text, const std::string& origin,
     const Cameras cameras(tree.root());
     const Fields& camera = cameras.choose(choice.camera);
     Calibration calibration{lens_of(camera, choice.model)};
-    for (const Fields* scope = &camera; scope != nullptr && !read_size(*scope, camera.index, calibration);)
-      scope = scope->parent;
-    if (calibration.width == 0 || calibration.height == 0) calibration.width = calibration.height = 0;
+    const Sides sides = read_size(camera, calibration.lens.camera()({0, 0}));
+    calibration.width = sides.width;
+    calibration.height = sides.height;
     read_rectification(camera, calibration);
     calibration.region = region_of(camera);
     calibration.origin = origin;

@@ -22,6 +22,11 @@ struct Calibration {
   std::string origin = {};
 };
 
+// Whether a principal point lies where real cameras have theirs: within 40 to 60% of each side.
+inline bool is_central(Point centre, int width, int height) {
+  return std::abs((centre.x + 0.5) / width - 0.5) <= 0.1 && std::abs((centre.y + 0.5) / height - 0.5) <= 0.1;
+}
+
 inline constexpr size_t kMaxCalibrationBytes = size_t{16} << 20;
 
 // What the user says about a file.

@@ -75,13 +75,11 @@ bool answers_to(const Fields& camera, const std::string& wanted) {
 
 // A NeRF scene may repeat its one camera in every frame.
 bool repeats(const Fields& camera, const Fields& earlier) {
-  if (camera.index < 0 || camera.parent != earlier.parent ||
-      camera.find(spelling::kCornerBasedFocal) == nullptr)
-    return false;
+  if (camera.index < 0 || camera.find(spelling::kCornerBasedFocal) == nullptr) return false;
   for (Spellings keys = "flx fly cx cy w h k1 k2 k3 k4 p1 p2 cameramodel isfisheye"; !keys.empty();) {
     const std::string_view key = take_until(keys, " ");
     const auto text = [&](const Fields& fields) {
-      const Field* field = fields.find(key);
+      const Field* field = fields.inherit(key);
       return field == nullptr ? "" : std::string_view(field->node->text);
     };
     if (text(camera) != text(earlier)) return false;

@@ -3,12 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cuda/lens/numpy_yaml.hpp"
 #include "cuda/lens/text.hpp"
 
 namespace cudafft {
 namespace {
 
 void add_numbers(const Field& field, const Node& node, std::vector<double>& numbers) {
+  if (const std::optional<std::vector<double>> values = numpy_values(node)) {
+    if (!std::ranges::all_of(*values, [](double value) { return std::isfinite(value); }))
+      malformed(field.place(), " holds a number that is not finite");
+    numbers.insert(numbers.end(), values->begin(), values->end());
+    return;
+  }
   if (node.is_map()) {
     // A matrix, as OpenCV and ROS write one.
     const Fields matrix = fields_of(node);
@@ -35,7 +42,8 @@ void add_numbers(const Field& field, const Node& node, std::vector<double>& numb
   const std::string_view separators = has_decimal_commas(node.text) ? " \t\n;[]()" : " \t\n;[](),";
   for (std::string_view rest = node.text; !rest.empty();) {
     const std::string_view word = take_until(rest, separators);
-    if (word.empty() || is_among(word, "array np.array np.float32 np.float64")) continue;
+    if (word.empty() || word.starts_with("dtype=") || is_among(word, "array np.array np.float32 np.float64"))
+      continue;
     const std::optional<double> number = parse_number(word);
     if (!number || !std::isfinite(*number))
       malformed(field.place(), " holds ", quoted_excerpt(word), ", which is not a finite number");

@@ -13,6 +13,8 @@ bool is_spherical(Model model) {
   return model == Model::unified || model == Model::double_sphere || model == Model::eucm;
 }
 
+bool is_gyroflow(const Fields& camera) { return camera.name == "fisheye_params"; }
+
 // Nothing where the file names no model; `automatic` where it says only "pinhole" or "none".
 std::optional<Model> named_model(const Fields& camera) {
   const spelling::ModelNames* best = nullptr;
@@ -20,7 +22,11 @@ std::optional<Model> named_model(const Fields& camera) {
     for (Spellings keys = group; !keys.empty();) {
       const Field* field = camera.inherit(take_until(keys, " "));
       if (field == nullptr || field->node->text.empty()) continue;
-      const std::string name = plain(field->node->text);
+      // Gyroflow's camera_model is always a product's.
+      if (group != spelling::kModelKeys && is_gyroflow(camera)) continue;
+      // A script may write an enum: "distortion.kannala_brandt4".
+      const std::string_view word = trimmed(field->node->text, ". ");
+      const std::string name = plain(word.substr(word.rfind('.') + 1));
       const auto* known =
           std::ranges::find_if(spelling::kModels, [&](const auto& row) { return is_among(name, row.names); });
       if (known == std::end(spelling::kModels)) {
@@ -46,7 +52,7 @@ std::optional<Model> named_model(const Fields& camera) {
 
 // From the keys that only one model has.
 Model implied_model(const Fields& camera) {
-  if (camera.name == "fisheye_params") return Model::fisheye;
+  if (is_gyroflow(camera)) return Model::fisheye;
   if (camera.find("xi") != nullptr)
     return camera.find("alpha") != nullptr ? Model::double_sphere : Model::unified;
   // Some flags ask for a fisheye's mask, not its model; p1 is surer.
@@ -125,6 +131,14 @@ std::vector<double> sphere_by_key(const Fields& camera, Model model) {
           term(camera, "beta") == nullptr ? 1 : required_term(camera, "beta")};
 }
 
+// Nerfstudio lists k1, k2, k3, k4, p1, p2, under any model.
+std::vector<double> coefficients_by_list(const Fields& camera, const Field& list, Model model) {
+  std::vector<double> k = list.numbers();
+  if (k.size() != 6 || model != Model::brown || camera.find(spelling::kCornerBasedFocal) == nullptr) return k;
+  if (k[3] != 0) malformed(list.place(), ": a fourth radial term, k4, is not supported");
+  return {k[0], k[1], k[4], k[5], k[2]};
+}
+
 Matrix3 matrix_by_key(const Fields& camera) {
   const bool is_corner_based = camera.find(spelling::kCornerBasedFocal) != nullptr;
   const double fx = required_term(camera, spelling::kFocalX);
@@ -133,8 +147,8 @@ Matrix3 matrix_by_key(const Fields& camera) {
                         : required_term(camera, spelling::kFocalY);
   const double shift = is_corner_based ? 0.5 : 0;
   const Field* skew = term(camera, "skew");
-  return Matrix3::camera(fx, fy, required_term(camera, spelling::kCentreX) - shift,
-                         required_term(camera, spelling::kCentreY) - shift,
+  const double cx = required_term(camera, spelling::kCentreX);
+  return Matrix3::camera(fx, fy, cx - shift, required_term(camera, spelling::kCentreY) - shift,
                          skew == nullptr ? 0 : skew->number());
 }
 
@@ -170,7 +184,7 @@ Lens lens_of(const Fields& camera, Model chosen) {
   // "distortion: radtan" names a model, and "dist: 0.5" may be a distance.
   if (list != nullptr && list->node->entries.empty() && camera.find("k1") != nullptr) list = nullptr;
   const std::vector<double> distortion =
-      list != nullptr ? list->numbers() : coefficients_by_key(camera, model);
+      list != nullptr ? coefficients_by_list(camera, *list, model) : coefficients_by_key(camera, model);
   // Going on would pass the picture through as if it had been corrected.
   if (list == nullptr && distortion.empty() && coefficients.empty() &&
       camera.find(spelling::kCornerBasedFocal) == nullptr &&

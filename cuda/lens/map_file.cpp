@@ -94,12 +94,21 @@ MapFile parse_raw(std::istream& stream, size_t size) {
   return map;
 }
 
+// A spreadsheet's #REF! or #N/A begins no comment.
+std::string_view without_comment(std::string_view line) {
+  const size_t at = std::min(line.find('#'), line.find('%'));
+  if (at == std::string_view::npos) return line;
+  std::string_view rest = line.substr(at);
+  const std::string_view word = take_until(rest, " \t,;\"");
+  return word.ends_with('!') || word.ends_with('?') || word == "#N/A" ? line : line.substr(0, at);
+}
+
 // Rows of numbers, as NumPy, MATLAB, pandas and spreadsheets write them.
 class TextMap {
  public:
   void add(std::string_view line) {
     ++line_number_;
-    line = take_until(line, "#%");
+    line = without_comment(line);
     if (trimmed(line, " \t,;\"").empty()) return;
     split(line);
     if (map_.height == 0 && is_heading()) return;
@@ -126,6 +135,7 @@ class TextMap {
 
   MapFile finish() {
     if (map_.values.empty()) malformed("it holds no numbers");
+    map_.is_text = true;
     return std::move(map_);
   }
 
@@ -175,11 +185,11 @@ class TextMap {
 };
 
 // Piece by piece, as the text may be ten times the size of its numbers.
-MapFile parse_text(std::istream& stream) {
+MapFile parse_text(std::istream& stream, size_t size) {
   TextMap map;
   std::string pending;
   for (bool more = true; more;) {
-    const std::string piece = read_bytes(stream, kLongestLine);
+    const std::string piece = read_bytes(stream, std::min(size, kLongestLine));
     more = piece.size() == kLongestLine;
     pending += piece;
     // A last "\r" waits for its "\n".
@@ -194,6 +204,18 @@ MapFile parse_text(std::istream& stream) {
   return map.finish();
 }
 
+// pandas heads a table without row labels with 0, 1, 2... One map may begin so, but no pair does.
+void drop_column_numbers(MapFile& x, MapFile& y) {
+  if (x.width < 3 || x.height < 2 || y.width != x.width) return;
+  for (int i = 0; i < x.width; ++i) {
+    if (x.values[i] != static_cast<float>(i) || y.values[i] != static_cast<float>(i)) return;
+  }
+  for (MapFile* map : {&x, &y}) {
+    map->values.erase(map->values.begin(), map->values.begin() + map->width);
+    --map->height;
+  }
+}
+
 }  // namespace
 
 MapFile parse_map(std::istream& stream, size_t size) {
@@ -202,7 +224,7 @@ MapFile parse_map(std::istream& stream, size_t size) {
   if (head.starts_with(kNumpyMagic)) return parse_numpy(stream, head, size);
   if (head.starts_with("PK\3\4")) malformed("it is an archive, such as .npz: save each map with numpy.save");
   const bool is_binary = std::ranges::any_of(head, [](uint8_t byte) { return byte < '\t' || byte == 0xff; });
-  return is_binary ? parse_raw(stream, size) : parse_text(stream);
+  return is_binary ? parse_raw(stream, size) : parse_text(stream, size);
 }
 
 PositionMap read_maps(const std::string& x_path, const std::string& y_path) {
@@ -221,6 +243,7 @@ PositionMap read_maps(const std::string& x_path, const std::string& y_path) {
     };
     malformed("the maps differ in size: ", x_path, " is ", shape(x), " and ", y_path, " is ", shape(y));
   }
+  if (x.is_text && y.is_text) drop_column_numbers(x, y);
   return {std::max(x.width, y.width), std::max(x.height, y.height), std::move(x.values), std::move(y.values),
           x_path};
 }

@@ -13,6 +13,7 @@ struct MapFile {
   int width = 0;
   int height = 0;
   std::vector<float> values;
+  bool is_text = false;
 };
 
 // `size` is the stream's length in bytes.

@@ -5,6 +5,7 @@ core_sources += files(
   'lens.cpp',
   'lens_fields.cpp',
   'map_file.cpp',
+  'numpy_yaml.cpp',
   'position_map.cpp',
   'syntax_plain.cpp',
   'syntax_xml.cpp',
@@ -12,5 +13,8 @@ core_sources += files(
   'text.cpp',
   'tree.cpp',
   'view.cpp',
+  'yaml_dialect.cpp',
 )
-core_dependencies += [dependency('yaml-cpp', include_type: 'system'), dependency('pugixml', include_type: 'system')]
+foreach name : ['glib-2.0', 'pugixml', 'yaml-0.1']
+  core_dependencies += dependency(name, include_type: 'system')
+endforeach

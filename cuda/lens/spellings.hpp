@@ -9,10 +9,11 @@ namespace cudafft::spelling {
 // Nine numbers; or Kalibr's fx, fy, cx, cy, after the model's own parameters.
 inline constexpr Spellings kCameraMatrix =
     "cameramatrix cameramat cammatrix cameramtx cammtx intrinsicmatrix intrinsicsmatrix cameraintrinsics "
-    "intrinsics intrinsic kmatrix matrix mtx camk k m";
+    "calibrationmatrix intrinsicmat intrinsics intrinsic kmatrix matrix mtx camk k m";
 inline constexpr Spellings kCoefficients =
     "distortioncoefficients distortioncoefficient distortioncoeffs distortioncoeff distortioncoefs "
     "distcoefficients distcoeffs distcoeff distcoefs distcoef distortionparameters distortionparams "
+    "distortioncoef distortioncoefficents distortionvector distparams distmatrix distmtx distvec "
     "distortionmatrix cameradistortion distortions distortion coefficients coeffs dist d";
 // Maps whose keys belong to the camera around them, as those under the two lists above do.
 inline constexpr Spellings kKeyGroups = "projectionparameters mirrorparameters <<";

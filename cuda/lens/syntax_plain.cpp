@@ -33,7 +33,7 @@ class Lines {
 
 std::string_view take_word(std::string_view& line) {
   line = trimmed(line);
-  return take_until(line, " \t");
+  return trimmed(take_until(line, " \t"), ",");
 }
 
 bool is_section(std::string_view line) {
@@ -65,6 +65,7 @@ constexpr ColmapModel kColmapModels[] = {
     {"RADIAL_FISHEYE", "fl_x cx cy k1 k2"},
     {"OPENCV_FISHEYE", "fl_x fl_y cx cy k1 k2 k3 k4"},
     {"FOV", "fl_x fl_y cx cy omega"},
+    {"EUCM", "fl_x fl_y cx cy alpha beta"},
 };
 
 }  // namespace
@@ -91,8 +92,9 @@ const Node& parse_ini(std::string_view text, Tree& tree) {
       if (image == nullptr) root.entries.clear();
       image = section = &tree.add(lines.number);
       value = nullptr;
-    } else if (is_section(line)) {
-      section = &tree.add(root, line.substr(1, line.size() - 2), lines.number);
+    } else if (is_section(line) || (image != nullptr && line.starts_with('[') && line.ends_with(']'))) {
+      // ROS names a camera by its serial number, or not at all.
+      section = &tree.add(root, line == "[]" ? "camera" : trimmed(line, "[]"), lines.number);
       if (image != nullptr) section->entries.push_back({"image_size", image});
       value = nullptr;
     } else if (is_letter(line[0]) && !parse_number(line.substr(0, line.find(' ')))) {

@@ -32,13 +32,17 @@ std::string read_bytes(std::istream& stream, size_t count) {
 }
 
 std::string plain_lines(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::string lines(text);
-  size_t kept = 0;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i] != '\r' || lines[i + 1] != '\n') lines[kept++] = lines[i] == '\r' ? '\n' : lines[i];
+  static constexpr std::pair<std::string_view, std::string_view> kChanges[] = {
+      {"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u2212", "-"}};
+  std::string lines;
+  lines.reserve(text.size());
+  while (!text.empty()) {
+    const auto* change = std::ranges::find_if(
+        kChanges, [&](const auto& one) { return text[0] == one.first[0] && text.starts_with(one.first); });
+    const bool is_changed = change != std::end(kChanges);
+    is_changed ? lines += change->second : lines += text[0];
+    text.remove_prefix(is_changed ? change->first.size() : 1);
   }
-  lines.resize(kept);
   return lines;
 }
 

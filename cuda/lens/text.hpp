@@ -36,7 +36,7 @@ struct InputFile {
 // The next `count` bytes, or as many as are left.
 std::string read_bytes(std::istream& stream, size_t count);
 
-// Without a byte-order mark, and with lines that end in "\n".
+// UTF-8 with lines that end in "\n", no byte-order mark, and the plain space and minus sign for a web page's.
 std::string plain_lines(std::string_view text);
 
 std::string_view trimmed(std::string_view text, std::string_view blanks = " \t\r\n");

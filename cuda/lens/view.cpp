@@ -47,8 +47,7 @@ Rect shown_part(const Calibration& calibration, const Layout& in) {
         ", another shape: set sensor-region to the part of the calibrated picture that the video shows");
   }
   const Point centre = calibration.lens.camera()({0, 0});
-  const auto is_central = [](double at, int size) { return std::abs((at + 0.5) / size - 0.5) <= 0.1; };
-  if (!calibration.origin.empty() && !(is_central(centre.x, in.width) && is_central(centre.y, in.height))) {
+  if (!calibration.origin.empty() && !is_central(centre, in.width, in.height)) {
     throw Error(Error::Kind::settings, name, " states no picture size, and its principal point (", centre.x,
                 ", ", centre.y, ") is far from the middle of the ", in.width, "x", in.height,
                 " video: set calibration-size to the size that was calibrated");

@@ -179,6 +179,10 @@ BACKEND_TEST("undistort: maps set the output's size, and may change") {
     CHECK(output.info.height == 30);
     CHECK(miss(output, {40, 20}, {70.25, 159.5}) < 0.005);
   }
+  // As pandas saves them without an index.
+  harness.set("map-x", folder.write("x.csv", "0,1,2\n5,6,7\n"));
+  harness.set("map-y", folder.write("y.csv", "0,1,2\n9,9,9\n"));
+  CHECK(miss(harness.process(ramps()), {1, 0}, {5, 8}) < 0.005);
   const std::vector<float> raw(320 * 240, 31.5F);
   const std::string path =
       folder.write("raw", {reinterpret_cast<const char*>(raw.data()), raw.size() * sizeof(float)});

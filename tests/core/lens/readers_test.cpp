@@ -67,7 +67,7 @@ TEST_CASE("every family of calibration file is read, however it was saved") {
   for (const Sample& one : kSamples) {
     for (const std::string& text :
          {one.text, "\xef\xbb\xbf" + replaced(one.text, "\n", "\r\n"), replaced(one.text, "\n", "\r"),
-          "\n\n" + replaced(one.text, "\n", "  \n")}) {
+          replaced(one.text, "ä", "\xe4"), "\n\n" + replaced(one.text, "\n", "  \n")}) {
       INFO(one.name, ": ", text.substr(0, 40));
       const Calibration calibration = parse_calibration(text, one.name, {one.camera});
       CHECK(calibration.lens.model() == one.model);
@@ -142,7 +142,7 @@ TEST_CASE("an ambiguous or malformed calibration is refused with its cause") {
       {k, "no distortion"},
       {k + "D: [0.1, x, 0, 0, 0]", "'D' (line 2) holds 'x'"},
       {k + "D: [0.1, .nan, 0, 0, 0]", "not a finite number"},
-      {k + "D: [0.1, , 0, 0, 0]", "gap"},
+      {k + "D: [0.1, null, 0, 0, 0]", "gap"},
       {k + "D: [1, 2, 3, 4, 5, 6]", "6 coefficients"},
       {k + "D: {rows: 1, cols: 5, data: [1, 2]}", "is 1x5 but holds 2"},
       {k + d + "K: [1, 0, 2, 0, 1, 2, 0, 0, 1]", "differ"},
@@ -159,6 +159,9 @@ TEST_CASE("an ambiguous or malformed calibration is refused with its cause") {
       {"PK\3\4\0\0"s, "not UTF-8 text"},
       {"\xff\xfeK\0:\0"s, "save UTF-16 as UTF-8"},
       {"K: !!python/object/apply:numpy.core.multiarray._reconstruct {args: [1], state: [1]}\n" + d, "tolist"},
+      // Found by fuzzing: bytes that are not base64.
+      {"K: {args: [], state: [1, [3, 3], {args: [f8], state: [3, <]}, false, \xff\xff\xff\xff]}\n" + d,
+       "holds 0 numbers"},
       {",", "cam.yml"},
   };
   for (const auto& [text, cause] : cases) CHECK(refusal(text) == doctest::Contains(cause));
@@ -226,6 +229,8 @@ TEST_CASE("a malformed or oversized map is refused with its cause") {
       {"1 2 3\n4 5\n", "line 2 has 2 values"},
       {"1 2 3\n4 five 6\n", "line 2 holds 'five'"},
       {"1 2.x 3\n4 5 6\n", "line 1 holds '2.x'"},
+      {"1,2,3\n#REF!,5,6\n", "line 2 holds '#REF!'"},
+      {"#N/A,2,3\n4,5,6\n", "line 1 holds '#N/A'"},
       {repeated("1 ", 16385), "16384x16384"},
       {repeated("1\n", 16385), "16384x16384"},
       {npy("<f4", "False", "(16385, 2)", ""), "16384x16384"},

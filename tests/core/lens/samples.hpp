@@ -26,6 +26,7 @@ inline const std::vector<Sample> kSamples = {
 ---
 calibration_time: "Mo 01 Mär 2021 10:00:00"
 image_width:640.
+folder: "C:\users\ann\'s \"x\" [1"
 image_height: 4.8e+002
 fisheye_model: 1
 board: { w:9, h:6 }
@@ -247,7 +248,7 @@ fisheye: 0
 )",
      Model::brown, kFour},
     {"gyroflow.json",
-     R"({"camera_model": "HERO", "calib_dimension": {"w": 640, "h": 480}, "output_dimension": {"w": 1, "h": 1},
+     R"({"camera_model": "Omni", "calib_dimension": {"w": 640, "h": 480}, "output_dimension": {"w": 1, "h": 1},
  "fisheye_params": {"camera_matrix": [[500, 0, 322], [0, 510, 238], [0, 0, 1]], "distortion_coeffs": [-0.25, 0.125, 0.001, -0.002]},
  "calib_params": {"camera_matrix": [], "distortion_coeffs": []}, "distortion_model": null, "digital_lens": null}
 )",
@@ -276,6 +277,82 @@ right_camera_matrix: [[500, 0, 322], [0, 510, 238], [0, 0, 1]]
 right_dist_coeff: [[-0.25], [0.125], [0.001], [-0.002]]
 )",
      Model::fisheye, kFour, "right"},
+    {"numpy.yaml", R"(cx: 322
+cy: 238
+dist: !!python/object/apply:numpy._core.multiarray._reconstruct
+  args:
+  - !!python/name:numpy.ndarray ''
+  - !!python/tuple
+    - 0
+  - !!binary |
+    Yg==
+  state: !!python/tuple
+  - 1
+  - !!python/tuple
+    - 1
+    - 5
+  - &id001 !!python/object/apply:numpy.dtype
+    args:
+    - f8
+    - false
+    - true
+    state: !!python/tuple
+    - 3
+    - <
+    - null
+    - null
+    - null
+    - -1
+    - -1
+    - 0
+  - false
+  - !!binary |
+    AAAAAAAA0L8AAAAAAADAP/yp8dJNYlA//Knx0k1iYL8AAAAAAACwPw==
+fx: !!python/object/apply:numpy._core.multiarray.scalar
+- !!python/object/apply:numpy.dtype
+  args:
+  - f4
+  - false
+  - true
+  state: !!python/tuple
+  - 3
+  - <
+  - null
+  - null
+  - null
+  - -1
+  - -1
+  - 0
+- !!binary |
+  AAD6Qw==
+fy: !!python/object/apply:numpy._core.multiarray.scalar
+- *id001
+- !!binary |
+  AAAAAADgf0A=
+size: !!python/tuple
+- 640
+- 480
+)",
+     Model::brown, kFive},
+    {"loose_script.json",
+     R"({"note": "\ud83d\ude00", "width": 9, "height": 6, "image_size": [480, 640], "projection": "perspective",
+ "calibration_matrix": "array([[500., 0., 322.], [0., 510., 238.], [0., 0., 1.]], dtype=float32) ",
+ "model": "distortion.kannala_brandt4", "dist_params": [-0.25, 0.125, 0.001, -0.002, 0]}
+)",
+     Model::fisheye, kFour},
+    {"pasted.yaml",
+     "camera:\n\tK:\u00a0[500, 0, 322, 0, 510, 238, 0, 0, 1]\n\tD: [\u22120.25, 0.125, 0.001, -0.002, "
+     "0.0625]\n",
+     Model::brown, kFive, "", 0},
+    {"serial_number.ini",
+     "[image]\nwidth\n640\nheight\n480\n[08144361]\ncamera matrix\n500 0 322\n0 510 238\n0 0 "
+     "1\ndistortion\n-0.25 0.125 0.001 -0.002 0.0625\n",
+     Model::brown, kFive},
+    {"colmap_eucm.txt", "1 EUCM 640 480 500, 510, 322.5, 238.5, 0.6, 1.1\n", Model::eucm, {0.6, 1.1}},
+    {"nerfstudio.json", R"({"fl_x": 500, "fl_y": 510, "cx": 322.5, "cy": 238.5, "w": 640, "h": 480,
+ "distortion_params": [-0.25, 0.125, 0.0625, 0, 0.001, -0.002], "frames": [{"fl_x": 500}]}
+)",
+     Model::brown, kFive},
     {"printed.txt", R"(DIM=(640, 480)
 K=np.array([[500.0, 0.0, 322.0],
             [0.0, 510.0, 238.0], [0.0, 0.0, 1.0]])
