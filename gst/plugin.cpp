@@ -1,4 +1,5 @@
 // The plugin's entry point.
+#include "gst/base/debug.hpp"
 #include "gst/elements/elements.hpp"
 
 #define PACKAGE "gst-cudafft"
@@ -7,6 +8,7 @@ namespace {
 
 gboolean register_elements(GstPlugin* plugin) {
   using namespace cudafft;
+  debug_category();  // a level set by name reaches only a category that exists
   return register_denoise(plugin) && register_rotate(plugin) && register_scale(plugin) &&
          register_template_match(plugin) && register_undistort(plugin);
 }

@@ -120,6 +120,17 @@ Ref<GstCaps> preferring_memory(const GstCaps* caps, bool cuda) {
   return merged(only_memory(caps, cuda), only_memory(caps, !cuda));
 }
 
+Size smallest_size(const GstCaps* caps) {
+  const auto longer_side = [](Size size) { return std::max(size.width, size.height); };
+  Size smallest;
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    const GstStructure* options = gst_caps_get_structure(caps, i);
+    const Size size{nearest(options, "width", 1), nearest(options, "height", 1)};
+    if (i == 0 || longer_side(size) < longer_side(smallest)) smallest = size;
+  }
+  return smallest;
+}
+
 Ref<GstCaps> reachable_caps(const GstCaps* caps, Sizing sizing, bool offer_cuda_memory) {
   Ref<GstCaps> result(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {

@@ -14,6 +14,9 @@ Ref<GstCaps> in_memory(const GstCaps* caps, bool cuda);
 // `caps`, with the structures of one kind of memory first.
 Ref<GstCaps> preferring_memory(const GstCaps* caps, bool cuda);
 
+// Of the sizes that `caps` allow, the one whose longer side is shortest.
+Size smallest_size(const GstCaps* caps);
+
 // All that one pad can have while the other has `caps`.
 Ref<GstCaps> reachable_caps(const GstCaps* caps, Sizing sizing, bool offer_cuda_memory);
 

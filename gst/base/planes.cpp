@@ -37,12 +37,24 @@ bool Planes::is_aligned() const {
   });
 }
 
+bool Planes::runs_on(int index) const {
+  const Plane& plane = planes[index];
+  return in_one_memory &&
+         planes[index + 1].data == plane.data + static_cast<size_t>(plane.pitch) * plane.rows;
+}
+
 void copy_planes(Device& device, const Planes& to, const Planes& from) {
-  for (int i = 0; i < std::min(to.count, from.count); ++i) {
+  const int count = std::min(to.count, from.count);
+  const auto moves_whole = [&](int i) {
+    return from.planes[i].pitch == to.planes[i].pitch && is_dense(from.planes[i]);
+  };
+  for (int i = 0; i < count; ++i) {
     const Planes::Plane& source = from.planes[i];
     const Planes::Plane& target = to.planes[i];
-    if (source.pitch == target.pitch && is_dense(source)) {
-      device.copy(target.data, source.data, source.extent());
+    if (moves_whole(i)) {
+      // Each copy across the bus has a cost of its own.
+      while (i + 1 < count && moves_whole(i + 1) && from.runs_on(i) && to.runs_on(i)) ++i;
+      device.copy(target.data, source.data, from.planes[i].data - source.data + from.planes[i].extent());
     } else {
       device.copy_rows(target.data, target.pitch, source.data, source.pitch, source.row_bytes, source.rows);
     }
@@ -69,6 +81,7 @@ MappedBuffer::MappedBuffer(GstBuffer* buffer, const GstVideoInfo& info, const Re
 
   planes_.format = format;
   planes_.count = format->n_planes;
+  planes_.in_one_memory = gst_buffer_n_memory(buffer) == 1;
   // Backwards, so that each plane's first component has the last word on where the plane begins.
   for (int i = format->n_components - 1; i >= 0; --i) {
     const int index = format->plane[i];
@@ -95,6 +108,7 @@ MappedBuffer::MappedBuffer(GstBuffer* buffer, const GstVideoInfo& info, const Re
 Planes Staging::like(const Planes& planes) {
   constexpr int kAlignment = 256;
   Planes staged = planes;
+  staged.in_one_memory = true;
   std::array<size_t, GST_VIDEO_MAX_PLANES + 1> offsets{};
   for (int i = 0; i < staged.count; ++i) {
     Planes::Plane& plane = staged.planes[i];

@@ -21,9 +21,12 @@ struct Planes {
   Frame view(const Layout& layout) const;
   // Whether 16-bit samples lie at even addresses, as kernels need them to.
   bool is_aligned() const;
+  // Whether the next plane begins where this one ends.
+  bool runs_on(int index) const;
 
   const GstVideoFormatInfo* format = nullptr;
   int count = 0;
+  bool in_one_memory = false;
   std::array<Plane, GST_VIDEO_MAX_PLANES> planes;
 };
 

@@ -53,7 +53,7 @@ void init_transform_class(GstBaseTransformClass* base) {
   base->query = query;
   base->accept_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps) -> gboolean {
     if (inherited->accept_caps(self, direction, caps)) return TRUE;
-    if (direction == GST_PAD_SINK) transform(self).explain_refusal(caps);
+    if (direction == GST_PAD_SINK) transform(self).explain_refused_input(caps);
     return FALSE;
   };
   base->transform_caps = [](GstBaseTransform* self, GstPadDirection, GstCaps* caps, GstCaps* filter) {
@@ -74,7 +74,16 @@ void init_transform_class(GstBaseTransformClass* base) {
   };
   base->sink_event = [](GstBaseTransform* self, GstEvent* event) -> gboolean {
     Ref<GstEvent> owned(event);
-    return transform(self).sink_event(event) && inherited->sink_event(self, owned.release());
+    if (!transform(self).sink_event(event)) return FALSE;
+    const bool sets_caps = GST_EVENT_TYPE(event) == GST_EVENT_CAPS;
+    const gboolean handled = inherited->sink_event(self, owned.release());
+    if (sets_caps && !handled) transform(self).explain_refused_output();
+    return handled;
+  };
+  base->submit_input_buffer = [](GstBaseTransform* self, gboolean is_discont, GstBuffer* input) {
+    const GstFlowReturn flow = inherited->submit_input_buffer(self, is_discont, input);
+    if (flow == GST_FLOW_NOT_NEGOTIATED) transform(self).explain_refused_output();
+    return flow;
   };
   base->src_event = [](GstBaseTransform* self, GstEvent* event) {
     return inherited->src_event(self, transform(self).source_event(event));

@@ -1,6 +1,7 @@
 #include "gst/base/runner.hpp"
 
 #include <exception>
+#include <utility>
 
 #include "cuda/runtime/error.hpp"
 #include "gst/base/debug.hpp"
@@ -37,6 +38,8 @@ class DrainOnFault {
  private:
   Device& device_;
 };
+
+double milliseconds_since(gint64 began) { return (g_get_monotonic_time() - began) / 1e3; }
 
 }  // namespace
 
@@ -80,7 +83,8 @@ Runner::~Runner() {
 void Runner::drop_plan() noexcept {
   const Device::Usage& usage = backend_->device().usage;
   if (plan_) {
-    GST_INFO_OBJECT(element_.gst_element(), "the plan held %zu bytes; so far %zu allocations, %zu launches, %zu bytes copied",
+    GST_INFO_OBJECT(element_.gst_element(),
+                    "the plan held %zu bytes; so far %zu allocations, %zu launches, %zu bytes copied",
                     usage.live_bytes, usage.allocations, usage.launches, usage.copied_bytes);
   }
   element_.release();
@@ -93,11 +97,13 @@ void Runner::plan(const Layout& in, const Layout& out) {
   Device& device = backend_->device();
   const gint64 began = g_get_monotonic_time();
   element_.plan(device, in, out);
-  GST_INFO_OBJECT(element_.gst_element(), "planned for the %s in %.2f ms", device.is_gpu() ? "GPU" : "CPU", (g_get_monotonic_time() - began) / 1e3);
+  GST_INFO_OBJECT(element_.gst_element(), "planned for the %s in %.2f ms", device.is_gpu() ? "GPU" : "CPU",
+                  milliseconds_since(began));
   plan_ = std::make_unique<Plan>(Plan{in, out, Staging(device), Staging(device)});
 }
 
 void Runner::run(Work work, const Source& source, const Format& in, GstBuffer* output, const Format& out) {
+  const gint64 began = g_get_monotonic_time();
   Device& device = backend_->device();
   const Side from(*backend_, source.buffer, in, source.mapped, GST_MAP_READ);
   std::optional<Side> to;
@@ -135,6 +141,9 @@ void Runner::run(Work work, const Source& source, const Format& in, GstBuffer* o
     if (!to->is_direct()) copy_planes(device, to->mapped.planes(), result);
   }
   backend_->finish(source.buffer, output);
+  // It loads kernels, and makes the plans that depend on pixels.
+  if (!std::exchange(plan_->has_run, true))
+    GST_INFO_OBJECT(element_.gst_element(), "the first frame took %.2f ms", milliseconds_since(began));
 }
 
 }  // namespace cudafft

@@ -41,6 +41,7 @@ class Runner {
     Layout out;
     Staging staged_in;
     Staging staged_out;
+    bool has_run = false;
   };
 
   Element& element_;

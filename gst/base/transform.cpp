@@ -128,13 +128,13 @@ bool Transform::share_context(GstQuery* query) {
   return runner_ && runner_->backend().share_context(element(), query);
 }
 
-void Transform::explain_refusal(const GstCaps* caps) {
-  Size size;
-  if (gst_caps_is_fixed(caps)) {
-    gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &size.width, "height", G_TYPE_INT,
-                      &size.height, nullptr);
-  }
-  reporting(element(), [&] { refuse_oversized("input", size); });
+void Transform::explain_refused_input(const GstCaps* caps) {
+  reporting(element(), [&] { refuse_oversized("input", smallest_size(caps)); });
+}
+
+void Transform::explain_refused_output() {
+  const Ref<GstCaps> caps(gst_pad_peer_query_caps(base_->srcpad, nullptr));
+  reporting(element(), [&] { refuse_oversized("output", smallest_size(caps.get())); });
 }
 
 Ref<GstCaps> Transform::transform_caps(GstCaps* caps, GstCaps* filter) {

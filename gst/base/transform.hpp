@@ -42,7 +42,8 @@ class Transform {
 
   bool share_context(GstQuery* query);
   // The pad template refuses frames that are too large, but does not say why.
-  void explain_refusal(const GstCaps* caps);
+  void explain_refused_input(const GstCaps* caps);
+  void explain_refused_output();
   Ref<GstCaps> transform_caps(GstCaps* caps, GstCaps* filter);
   Ref<GstCaps> fixate_caps(GstCaps* in, GstCaps* options);
   bool set_caps(GstCaps* in, GstCaps* out);

@@ -1,5 +1,6 @@
 // Frames in CUDA memory: contexts, streams and pools.
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <gst/cuda/gstcuda.h>
 
 #include <algorithm>
@@ -68,9 +69,10 @@ uint8_t* device_pointer(const Video& frame) {
   GstMapInfo map;
   REQUIRE(
       gst_memory_map(&cuda_memory(frame)->mem, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA)));
+  uint8_t* const pointer = map.data;
   gst_memory_unmap(map.memory, &map);
   gst_cuda_memory_sync(cuda_memory(frame));
-  return map.data;
+  return pointer;
 }
 
 Video noise(unsigned seed, const std::string& format = "NV12") {
@@ -80,7 +82,6 @@ Video noise(unsigned seed, const std::string& format = "NV12") {
 }
 
 GPU_TEST("every format goes into CUDA memory and comes out of it, through each element") {
-  const Harness neighbour("cudafftscale", "cuda");  // keeps the context
   for (const std::string& format : video_formats()) {
     Video frame(video_caps(format, 37, 23));
     frame.randomize(1);
@@ -103,7 +104,7 @@ GPU_TEST("the kind of memory, the context and the stream may change in mid-strea
   const std::array inputs = {noise(1), one.upload(frame), other.upload(frame), one.upload(frame, false),
                              noise(1)};
   std::vector<Subject> all = subjects(kWidth, kHeight);
-  all[1].element += " temporal=false sigma=9 chroma-sigma=9";
+  all[kDenoiser].element += " temporal=false sigma=9 chroma-sigma=9";
   for (const Subject& subject : all) {
     const auto harness = subject.harness("cuda");
     const Video expected = harness->process(frame);
@@ -171,13 +172,14 @@ GPU_TEST("the element waits for its input's stream, and that stream waits for th
 GPU_TEST("a chain shares the application's context, and one stream from the first pool to the last") {
   const Producer application;
   Pipeline pipeline(
-      moving_source(kWidth, kHeight, 2) + " ! cudafftrotate degrees=3 ! tee name=t ! cudafftdenoise ! " +
+      moving_source(kWidth, kHeight, 2) + " ! cudafftrotate degrees=3 ! cudafftdenoise name=middle ! " +
           "cudafftrotate name=last degrees=5 ! video/x-raw(memory:CUDAMemory) ! appsink name=out",
       "cuda");
   application.give_context(pipeline.get());
   std::vector<Video> middle;
   gst_pad_add_probe(
-      own(gst_element_get_static_pad(pipeline.element("t").get(), "sink")).get(), GST_PAD_PROBE_TYPE_BUFFER,
+      own(gst_element_get_static_pad(pipeline.element("middle").get(), "sink")).get(),
+      GST_PAD_PROBE_TYPE_BUFFER,
       [](GstPad* pad, GstPadProbeInfo* info, gpointer to) {
         static_cast<std::vector<Video>*>(to)->emplace_back(
             own(gst_buffer_ref(GST_PAD_PROBE_INFO_BUFFER(info))), own(gst_pad_get_current_caps(pad)).get());
@@ -241,40 +243,51 @@ GPU_TEST("GStreamer's own CUDA elements work on both sides") {
   }
 }
 
-TEST_CASE("gpu: a decoded clip goes through all five elements without leaving the GPU" *
-          needs_outside_data()) {
-  Pipeline pipeline(
-      "filesrc location=" + outside_data("pictures/clip_smallcar.mp4") +
-          " ! qtdemux ! h264parse ! nvh264dec ! cudaundistort name=0 camera-matrix=<600,600,320,240> "
-          "coefficients=<-0.2,0,0,0>"
-          " ! cudafftdenoise name=1 ! cudafftrotate name=2 degrees=5 ! cudafftscale name=3 ! "
-          "cudatemplatematch name=4 "
-          "template-region=<90,90,32,32> ! video/x-raw(memory:CUDAMemory),width=400 ! fakesink name=5",
-      "cuda");
-  std::array<int, 2> frames{};  // in system memory, and in CUDA memory with no copy on the host
-  for (const char* name : {"0", "1", "2", "3", "4", "5"}) {
-    gst_pad_add_probe(
-        own(gst_element_get_static_pad(pipeline.element(name).get(), "sink")).get(),
-        GST_PAD_PROBE_TYPE_BUFFER,
-        [](GstPad*, GstPadProbeInfo* info, gpointer count) {
-          GstMemory* memory = gst_buffer_peek_memory(GST_PAD_PROBE_INFO_BUFFER(info), 0);
-          ++static_cast<int*>(count)[gst_is_cuda_memory(memory) &&
-                                     !GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD)];
-          return GST_PAD_PROBE_OK;
-        },
-        frames.data(), nullptr);
-  }
+GPU_TEST("an application may hand over the primary context, and use the frames there") {
+  cudaFree(nullptr);
+  CUcontext primary = nullptr;
+  REQUIRE(gst_cuda_load_library());
+  const auto current_context =
+      reinterpret_cast<CUresult (*)(CUcontext*)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+  REQUIRE(current_context(&primary) == CUDA_SUCCESS);
+  const Ref<GstCudaContext> wrapped(gst_cuda_context_new_wrapped(primary, 0));
+  const std::string start = moving_source(kWidth, kHeight, 3) + " ! " + chain_of_subjects(kWidth, kHeight);
+  const Outcome expected = Pipeline(start + " ! appsink name=out", "cuda").run();
+  Pipeline pipeline(start + " ! cudafftscale ! video/x-raw(memory:CUDAMemory) ! appsink name=out", "cuda");
+  gst_element_set_context(pipeline.get(), own(gst_context_new_cuda_context(wrapped.get())).get());
   const Outcome outcome = pipeline.run();
-  CHECK(outcome.error() == "");
-  CHECK(frames[0] == 0);
-  CHECK(frames[1] > 0);
-  CHECK(frames[1] == 6 * std::ranges::count_if(outcome.messages, [](const auto& message) {
-                       return gst_structure_has_name(message.get(), "template_match");
-                     }));
+  REQUIRE(same_frames(outcome, expected));
+  CHECK(cuda_memory(outcome.frames[0])->context == wrapped.get());
+  uint8_t corner = 0;
+  CHECK(cudaMemcpy(&corner, device_pointer(outcome.frames[0]), 1, cudaMemcpyDeviceToHost) == cudaSuccess);
+  CHECK(corner == expected.frames[0].read(0)(0, 0));
 }
 
-// A kernel that faults spoils CUDA for the whole process, so this runs alone: --no-skip -tc='gpu: a kernel
-// that*'.
+GPU_TEST("a launch that fails is one error, and the next frame goes through") {
+  const Producer producer;
+  const Video input = producer.upload(noise(1));
+  std::vector<Subject> all = subjects(kWidth, kHeight);
+  all[kDenoiser].element += " temporal=false sigma=9 chroma-sigma=9";
+  for (const Subject& subject : all) {
+    CAPTURE(subject.element);
+    const auto harness = subject.harness("cuda", true);
+    const Video expected = subject.harness("cuda")->process(input);
+    const cudaStream_t stream = stream_of(harness->process(input));
+    // A stream takes no work while its capture into a graph is spoilt, and waiting for it spoils that.
+    gst_cuda_context_push(producer.context.get());
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed) == cudaSuccess);
+    REQUIRE(cudaStreamSynchronize(stream) != cudaSuccess);
+    CHECK(harness->refusal(input).c_str() == contains("previous error during capture"));
+    cudaGraph_t graph = nullptr;
+    cudaStreamEndCapture(stream, &graph);
+    cudaGetLastError();
+    gst_cuda_context_pop(nullptr);
+    CHECK(harness->process(input).max_difference(expected) == 0);
+  }
+}
+
+// A kernel that faults spoils CUDA for the whole process, so this runs alone:
+// --no-skip -tc='gpu: a kernel that faults*'.
 TEST_CASE("gpu: a kernel that faults is one error, and no frame is pushed" * doctest::skip()) {
   const Producer producer;
   const Video good = producer.upload(noise(1));
@@ -287,6 +300,11 @@ TEST_CASE("gpu: a kernel that faults is one error, and no frame is pushed" * doc
   Harness harness("cudafftrotate degrees=10", "cuda", "video/x-raw");
   harness.process(good);
   CHECK(harness.refusal(bad).c_str() == contains("illegal memory access"));
+  const Outcome later =
+      Pipeline(moving_source(kWidth, kHeight, 1) + " ! cudafftrotate degrees=5 ! appsink name=out", "cuda")
+          .run();
+  CHECK(later.frames.empty());
+  CHECK(later.error().c_str() == contains("illegal memory access"));
 }
 
 }  // namespace

@@ -59,10 +59,13 @@ BACKEND_TEST("black NV12 in rows padded with zeros has no green edge") {
   Video black(video_caps("NV12", 854, 482), 1024);
   black.write(0, Picture(854, 482, 16)).write(1, Picture(427, 241, 128)).write(2, Picture(427, 241, 128));
   std::vector<Subject> all = subjects(854, 482);
-  all[kMatcher].element = "cudatemplatematch";  // a black template would be refused
+  all.push_back({chain_of_subjects(854, 482) + " ! identity", ""});
   for (const Subject& subject : all) {
     CAPTURE(subject.element);
-    const Video out = subject.harness(backend)->process(black);
+    const auto harness = subject.harness(backend);
+    harness->process(Video(video_caps("NV12", 854, 482)).randomize(1));  // the matcher's template
+    harness->flush();
+    const Video out = harness->process(black);
     for (int i = 0; i < 3; ++i) {
       const Picture picture = out.read(i);
       CHECK(max_difference(picture, Picture(picture.width, picture.height, i == 0 ? 16 : 128)) == 0);
@@ -156,12 +159,15 @@ TEST_CASE("without a GPU, backend=auto says once why it takes the CPU, and backe
       "appsink name=out";
   Pipeline pipeline(description, "cuda");
   const Outcome refused = pipeline.run();
-  CHECK(refused.error().c_str() == contains("backend=cuda needs a GPU, but "));
+  const char* known_reason = g_getenv("CUDAFFT_WHY_NO_GPU");
+  const std::string reason = known_reason == nullptr ? "" : known_reason;
+  CHECK(refused.errors.size() == 1);
+  CHECK(refused.error().c_str() == contains("backend=cuda needs a GPU, but " + reason));
   gst_util_set_object_arg(G_OBJECT(pipeline.element("rotate").get()), "backend", "auto");
   const Outcome first = pipeline.run();
   CHECK(first.frames.size() == 2);
   REQUIRE(first.warnings.size() == 1);
-  CHECK(first.warnings[0].c_str() == contains("running on the CPU, because "));
+  CHECK(first.warnings[0].c_str() == contains("running on the CPU, because " + reason));
   CHECK(pipeline.run().warnings.empty());
 }
 

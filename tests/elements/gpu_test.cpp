@@ -7,11 +7,19 @@
 namespace cudafft::test {
 namespace {
 
-size_t free_gpu_memory() {
-  size_t free = 0;
-  size_t total = 0;
-  REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-  return free;
+std::vector<std::shared_ptr<void>> hold_gpu_memory(size_t bytes_to_leave) {
+  std::vector<std::shared_ptr<void>> held;
+  for (size_t bytes = SIZE_MAX; bytes >= 1 << 20 && free_gpu_memory() > bytes_to_leave;) {
+    bytes = std::min(bytes, free_gpu_memory() - bytes_to_leave);
+    void* data = nullptr;
+    if (cudaMalloc(&data, bytes) == cudaSuccess) {
+      held.emplace_back(data, cudaFree);
+    } else {
+      cudaGetLastError();
+      bytes /= 2;
+    }
+  }
+  return held;
 }
 
 GPU_TEST("each element gives the CPU's picture, within one level") {
@@ -24,33 +32,6 @@ GPU_TEST("each element gives the CPU's picture, within one level") {
             1);
     }
   }
-}
-
-GPU_TEST("GPU memory is flat over a long stream and over restarts") {
-  // It keeps the context alive between runs, as an application's own context would.
-  const Harness neighbour("cudafftscale", "cuda");
-  const auto description = [](int frames) {
-    return moving_source(320, 240, frames) + " ! " + chain_of_subjects(320, 240) + " ! fakesink name=sink";
-  };
-  Pipeline brief(description(3), "cuda");
-  REQUIRE(brief.run().error() == "");
-  const size_t stopped = free_gpu_memory();
-  for (int cycle = 0; cycle < how_many(5, 200); ++cycle) REQUIRE(brief.run().error() == "");
-  CHECK(free_gpu_memory() == stopped);
-
-  Pipeline stream(description(how_many(200, 100000)), "cuda");
-  std::vector<size_t> readings;
-  gst_pad_add_probe(
-      own(gst_element_get_static_pad(stream.element("sink").get(), "sink")).get(), GST_PAD_PROBE_TYPE_BUFFER,
-      [](GstPad*, GstPadProbeInfo* info, gpointer to) {
-        if (GST_BUFFER_OFFSET(GST_PAD_PROBE_INFO_BUFFER(info)) % 100 == 10)
-          static_cast<std::vector<size_t>*>(to)->push_back(free_gpu_memory());
-        return GST_PAD_PROBE_OK;
-      },
-      &readings, nullptr);
-  REQUIRE(stream.run().error() == "");
-  REQUIRE(readings.size() >= 2);
-  CHECK(readings.back() == readings.front());
 }
 
 GPU_TEST("an application's work in the primary context goes on beside the elements, on their thread") {
@@ -80,7 +61,9 @@ GPU_TEST("a GPU that does not exist is one error, and the element starts afterwa
   Pipeline pipeline(moving_source(64, 48, 2) +
                         " ! cudafftrotate name=rotate degrees=5 cuda-device-id=99 ! appsink name=out",
                     "auto");
-  CHECK(pipeline.run().error().c_str() == contains("cuda-device-id=99 does not exist"));
+  const Outcome refused = pipeline.run();
+  CHECK(refused.errors.size() == 1);
+  CHECK(refused.error().c_str() == contains("cuda-device-id=99 does not exist"));
   g_object_set(pipeline.element("rotate").get(), "cuda-device-id", 0, nullptr);
   CHECK(pipeline.run().frames.size() == 2);
 }
@@ -88,20 +71,12 @@ GPU_TEST("a GPU that does not exist is one error, and the element starts afterwa
 GPU_TEST("running out of GPU memory is one error, and frames flow again once there is some") {
   Video frame(video_caps("GRAY16_LE", 2560, 1440));
   frame.write(0, [](int x, int y) { return (x * y) % 65536; });
+  const auto most = hold_gpu_memory(size_t{1} << 30);
   for (const Subject& subject : subjects(2560, 1440)) {
     for (const bool to_cuda_memory : {false, CUDAFFT_WITH_CUDA_MEMORY == 1}) {
       INFO(subject.element, " ", to_cuda_memory);
       const auto harness = subject.harness("cuda", to_cuda_memory);
-      std::vector<std::shared_ptr<void>> held;
-      for (size_t bytes = free_gpu_memory(); bytes >= 1 << 20;) {
-        void* data = nullptr;
-        if (cudaMalloc(&data, bytes) == cudaSuccess) {
-          held.emplace_back(data, cudaFree);
-        } else {
-          cudaGetLastError();
-          bytes /= 2;
-        }
-      }
+      auto held = hold_gpu_memory(0);
       const std::string error = harness->refusal(frame);
       CAPTURE(error);
       CHECK((error.find("out of GPU memory") != std::string::npos ||

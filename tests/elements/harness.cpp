@@ -25,9 +25,19 @@ void choose_backend(GstElement* element, const std::string& backend) {
   }
 }
 
+// The plugin's CUDA context goes with its last user, and making another takes longer than most tests.
+void keep_cuda_context() {
+  [[maybe_unused]] static GstElement* const kKeeper = [] {
+    GstElement* element = gst_element_factory_make("cudafftscale", nullptr);
+    gst_element_set_state(element, GST_STATE_PAUSED);
+    return element;
+  }();
+}
+
 Ref<GstElement> prepared(GstElement* parsed, GError* error, const std::string& backend) {
   const Ref<GError> fault(error);
   if (fault) FAIL(std::string(fault->message));
+  if (backend == "cuda") keep_cuda_context();
   choose_backend(parsed, backend);
   return own(GST_ELEMENT(gst_object_ref_sink(parsed)));
 }
@@ -170,6 +180,8 @@ Outcome Pipeline::run() {
     outcome.add(message.get());
     ended = message->type == GST_MESSAGE_EOS;
   }
+  gst_element_set_state(get(), GST_STATE_READY);
+  while (const Ref<GstMessage> late{gst_bus_pop(bus.get())}) outcome.add(late.get());
   gst_element_set_state(get(), GST_STATE_NULL);
   if (sink) g_signal_handlers_disconnect_by_data(sink.get(), &outcome.frames);
   return outcome;

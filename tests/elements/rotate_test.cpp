@@ -1,6 +1,7 @@
 #include <gst/controller/controller.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "tests/elements/harness.hpp"
 
@@ -41,7 +42,37 @@ TEST_CASE("cudafftrotate's angle and degrees are one value") {
   CHECK(harness.get<double>("degrees") == doctest::Approx(-180 / G_PI));
 }
 
-BACKEND_TEST("cudafftrotate follows a controlled angle, counter-clockwise, through whole turns") {
+// What the plugin logs about its plans.
+class PlanLog {
+ public:
+  PlanLog() {
+    gst_debug_remove_log_function(nullptr);
+    gst_debug_add_log_function(keep, this, nullptr);
+    gst_debug_set_threshold_for_name("cudafft", GST_LEVEL_INFO);
+  }
+  PlanLog(const PlanLog&) = delete;
+  ~PlanLog() {
+    gst_debug_unset_threshold_for_name("cudafft");
+    gst_debug_remove_log_function(keep);
+    gst_debug_add_log_function(nullptr, nullptr, nullptr);
+  }
+
+  int plans = 0;
+  int allocations = 0;  // by the last element that stopped
+
+ private:
+  static void keep(GstDebugCategory* /*category*/, GstDebugLevel /*level*/, const gchar* /*file*/,
+                   const gchar* /*function*/, gint /*line*/, GObject* /*object*/, GstDebugMessage* message,
+                   gpointer self) {
+    const std::string text = gst_debug_message_get(message);
+    auto& log = *static_cast<PlanLog*>(self);
+    log.plans += text.starts_with("planned for");
+    if (const size_t at = text.find("so far "); at != std::string::npos)
+      log.allocations = std::stoi(text.substr(at + std::strlen("so far ")));
+  }
+};
+
+void follow_two_turns(const std::string& backend, int frames_shown) {
   Harness harness("cudafftrotate", backend);
   constexpr int kFrames = 48;  // 15 degrees each
   const Ref<GstControlSource> source(gst_interpolation_control_source_new());
@@ -53,12 +84,23 @@ BACKEND_TEST("cudafftrotate follows a controlled angle, counter-clockwise, throu
   gst_object_add_control_binding(element,
                                  gst_direct_control_binding_new_absolute(element, "degrees", source.get()));
   const Video in = blob(81, 65, {55, 32});
-  for (int frame = 0; frame <= kFrames; ++frame) {
+  for (int frame = 0; frame < frames_shown; ++frame) {
     CAPTURE(frame);
     const double angle = 4 * G_PI * frame / kFrames;
     CHECK(distance_of_centroid(harness.process(in), {40 + 15 * std::cos(angle), 32 - 15 * std::sin(angle)}) <
           0.02);
   }
+}
+
+BACKEND_TEST("cudafftrotate follows a controlled angle, counter-clockwise, through whole turns on one plan") {
+  PlanLog log;  // NOLINT(misc-const-correctness): GStreamer writes to it
+  follow_two_turns(backend, 2);
+  const int at_first = log.allocations;
+  REQUIRE(at_first > 0);
+  log.plans = 0;
+  follow_two_turns(backend, 49);
+  CHECK(log.plans == 1);
+  CHECK(log.allocations == at_first);
 }
 
 BACKEND_TEST("cudafftrotate shifts after it turns, and minds the pixels' shape") {

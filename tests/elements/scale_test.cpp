@@ -11,15 +11,30 @@ std::string sized(int width, int height, const std::string& more = "") {
 
 constexpr const char* kSquarePixels = ",pixel-aspect-ratio=1/1";
 
-// The size and pixel shape that an element settles on, without pushing a frame.
-std::string settled(const char* element, const std::string& in, const std::string& out) {
+// The caps that an element settles on, without pushing a frame.
+Video settled_caps(const char* element, const std::string& in, const std::string& out) {
   const Harness harness(element, "cpu", "video/x-raw," + out);
   gst_harness_set_src_caps_str(harness.get(), ("video/x-raw,format=GRAY8,framerate=25/1," + in).c_str());
   const Ref<GstCaps> caps(gst_pad_get_current_caps(harness.get()->sinkpad));
   REQUIRE(caps.get() != nullptr);
-  const Video chosen(nullptr, caps.get());
-  return chosen.field("width") + "x" + chosen.field("height") + " " + std::to_string(chosen.info.par_n) +
-         "/" + std::to_string(chosen.info.par_d);
+  return {nullptr, caps.get()};
+}
+
+std::string size_and_pixel_shape(const Video& video) {
+  return video.field("width") + "x" + video.field("height") + " " + std::to_string(video.info.par_n) + "/" +
+         std::to_string(video.info.par_d);
+}
+
+std::string settled(const char* element, const std::string& in, const std::string& out) {
+  return size_and_pixel_shape(settled_caps(element, in, out));
+}
+
+// How far apart the shapes are in which two videos are shown.
+double distortion(const Video& one, const Video& other) {
+  const auto shape = [](const GstVideoInfo& info) {
+    return 1.0 * info.width * info.par_n / (1.0 * info.height * info.par_d);
+  };
+  return std::abs(shape(one.info) - shape(other.info));
 }
 
 TEST_CASE("cudafftscale settles on the caps that videoscale does") {
@@ -37,14 +52,17 @@ TEST_CASE("cudafftscale settles on the caps that videoscale does") {
     for (const std::string& width : widths) {
       for (const std::string& height : heights) {
         for (const std::string& shape : shapes) {
-          // Here videoscale inverts the pixels' shape, in cases that vary with its version; see the next
-          // test.
-          const bool width_is_open = width.empty() || width.find_first_of("[{") != std::string::npos;
-          if (width_is_open && (shape == shapes[2] || shape == shapes[4])) continue;
           std::string out = width;
           out.append(height).append(shape).append("format=GRAY8");
-          INFO(in, " to ", out);
-          CHECK(settled("cudafftscale", in, out) == settled("videoscale", in, out));
+          const Video ours = settled_caps("cudafftscale", in, out);
+          const Video theirs = settled_caps("videoscale", in, out);
+          if (size_and_pixel_shape(ours) == size_and_pixel_shape(theirs)) continue;
+          INFO(in, " to ", out, ": ", size_and_pixel_shape(ours), " against ", size_and_pixel_shape(theirs));
+          // Where it chooses a width for pixels that cannot be square, videoscale may invert their shape.
+          CHECK((width.empty() || width.find_first_of("[{") != std::string::npos));
+          CHECK((shape == shapes[2] || shape == shapes[4]));
+          const Video input = settled_caps("identity", in, "format=GRAY8");
+          CHECK(distortion(ours, input) < distortion(theirs, input));
         }
       }
     }
@@ -96,6 +114,19 @@ BACKEND_TEST("cudafftscale takes a new size in mid-stream from either end") {
   harness.set_output_caps(sized(77, 30));
   check(23, 77);
   check(77, 77);
+}
+
+TEST_CASE("cudafftscale names the limit when downstream asks for more, at the start or later") {
+  const Video in(video_caps("GRAY8", 32, 24));
+  for (const bool later : {false, true}) {
+    Harness harness("cudafftscale", "cpu");
+    if (later) harness.process(in);
+    harness.set_output_caps(sized(20000, 30));
+    CHECK(harness.push(in) == GST_FLOW_NOT_NEGOTIATED);
+    CHECK(harness.posted().error().c_str() == contains("20000x30, and a side may be 16384 at most"));
+    harness.set_output_caps(sized(40, 30));
+    CHECK(harness.process(in).info.width == 40);
+  }
 }
 
 BACKEND_TEST("cudafftscale keeps the display aspect ratio with black borders") {

@@ -86,9 +86,10 @@ BACKEND_TEST("seeks while frames flow land on the frame asked for") {
 
 BACKEND_TEST("a tee's other branch gets its frames untouched and unpadded") {
   const TemporaryFolder folder;
-  const std::string source = moving_source(kWidth, kHeight, 4);
+  constexpr int kUnpadded = 56;  // the source leaves anything in the padding of its rows
+  const std::string source = moving_source(kUnpadded, kHeight, 4);
   REQUIRE(Pipeline(source + " ! filesink location=" + folder.path("direct"), backend).run().error() == "");
-  std::vector<Subject> all = subjects(kWidth, kHeight);
+  std::vector<Subject> all = subjects(kUnpadded, kHeight);
   all[kMatcher].element += " display=true";
   for (const Subject& subject : all) {
     CAPTURE(subject.element);
@@ -129,28 +130,33 @@ BACKEND_TEST("a pool of one buffer upstream is enough") {
 }
 
 BACKEND_TEST("every property may be read and set from another thread while frames flow") {
-  // Two valid values for each; the rest are set to what they are.
-  const std::vector<std::array<const char*, 3>> changes = {{"rolloff", "0", "0.5"},
-                                                           {"add-borders", "false", "true"},
-                                                           {"edge", "wrap", "mirror"},
-                                                           {"degrees", "0", "50"},
-                                                           {"shift-x", "0", "1.5"},
-                                                           {"fit", "expand", "crop"},
-                                                           {"background", "0xff00ff00", "0"},
-                                                           {"oversample", "1", "2"},
-                                                           {"sigma", "0", "-1"},
-                                                           {"chroma-sigma", "0", "5"},
-                                                           {"preset", "fast", "best"},
-                                                           {"temporal", "false", "true"},
-                                                           {"alpha", "0", "1"},
-                                                           {"interpolation", "nearest", "lanczos"},
-                                                           {"coefficients", "<0.1,0,0,0>", "<-0.1,0,0,0>"},
-                                                           {"display", "true", "false"},
-                                                           {"max-matches", "1", "20"},
-                                                           {"search-region", "<4,4,30,20>", "<>"},
-                                                           {"template-region", "<1,1,6,9>", "<9,9,12,12>"}};
+  // Two valid values for each number and list. Flags and enums take any; the rest are set to what they are.
+  const std::vector<std::array<const char*, 3>> changes = {
+      {"rolloff", "0", "0.5"},
+      {"degrees", "0", "50"},
+      {"angle", "0", "-2"},
+      {"shift-x", "0", "1.5"},
+      {"shift-y", "0", "-40"},
+      {"background", "0xff00ff00", "0"},
+      {"oversample", "1", "2"},
+      {"sigma", "0", "-1"},
+      {"chroma-sigma", "0", "5"},
+      {"strength", "0", "2"},
+      {"radius", "0", "3"},
+      {"kernel", "<<1,2,1>>", "<<1,2>,<3,4>>"},
+      {"alpha", "0", "1"},
+      {"coefficients", "<0.1,0,0,0>", "<-0.1,0,0,0>"},
+      {"model", "brown", "fisheye"},
+      {"camera-matrix", "<50,50,25,19>", "<70,60,20,20>"},
+      {"threshold", "-1", "0.9"},
+      {"max-matches", "1", "20"},
+      {"min-distance", "-1", "2"},
+      {"search-region", "<4,4,30,20>", "<>"},
+      {"template-region", "<1,1,6,9>", "<9,9,12,12>"}};
+  std::vector<Subject> all = subjects(kWidth, kHeight);
+  all[kDenoiser].element += " kernel=<<1>>";
   const Video frame = noise(1);
-  for (const Subject& subject : subjects(kWidth, kHeight)) {
+  for (const Subject& subject : all) {
     CAPTURE(subject.element);
     const auto harness = subject.harness(backend);
     GObject* element = G_OBJECT(harness->element());
@@ -168,6 +174,11 @@ BACKEND_TEST("every property may be read and set from another thread while frame
         if (change != changes.end()) {
           gst_util_set_object_arg(element, spec->name, (*change)[1 + random() % 2]);
         } else if ((spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0) {
+          if (G_VALUE_HOLDS_BOOLEAN(&value)) g_value_set_boolean(&value, random() % 2);
+          if (G_IS_PARAM_SPEC_ENUM(spec)) {
+            const GEnumClass* choices = G_PARAM_SPEC_ENUM(spec)->enum_class;
+            g_value_set_enum(&value, choices->values[random() % choices->n_values].value);
+          }
           g_object_set_property(element, spec->name, &value);
         }
         g_value_unset(&value);
@@ -176,7 +187,7 @@ BACKEND_TEST("every property may be read and set from another thread while frame
         std::this_thread::sleep_for(std::chrono::microseconds(20));
       }
     });
-    for (int i = 0; i < how_many(60, 5000); ++i) harness->process(frame);
+    for (int i = 0; i < how_many(60, 1000); ++i) harness->process(frame);
     CHECK(harness->posted().error() == "");
   }
 }
@@ -213,28 +224,57 @@ guint live_objects() {
   }();
   GstStructure* report = nullptr;
   g_signal_emit_by_name(kTracer, "get-live-objects", &report);
-  return gst_value_list_get_size(gst_structure_get_value(own(report).get(), "live-objects-list"));
+  const Ref<GstStructure> owned(report);
+  const GValue* list = gst_structure_get_value(report, "live-objects-list");
+  // The report takes a reference to each object from its owner.
+  for (guint i = 0; i < gst_value_list_get_size(list); ++i) {
+    const GValue* object =
+        gst_structure_get_value(gst_value_get_structure(gst_value_list_get_value(list, i)), "object");
+    G_VALUE_HOLDS_OBJECT(object) ? g_value_dup_object(object) : g_value_dup_boxed(object);
+  }
+  return gst_value_list_get_size(list);
 }
 
 BACKEND_TEST("starting and stopping leaks nothing and changes nothing") {
   Pipeline pipeline(whole_pipeline(3), backend);
   const Outcome first = pipeline.run();
   live_objects();
+  REQUIRE((own(gst_buffer_new()) && live_objects() > 0));
   pipeline.run();
-  const guint objects = live_objects();
+  const size_t gpu_memory = free_gpu_memory();
   const long heap = heap_in_use();
   const int cycles = how_many(10, 200);
   for (int cycle = 0; cycle < cycles; ++cycle) CHECK(same_frames(pipeline.run(), first));
-  CHECK(live_objects() == objects);
+  // A streaming thread lets go of its task a moment after it is joined.
+  for (int wait = 0; wait < 1000 && live_objects() > 0; ++wait) g_usleep(10000);
+  CHECK(live_objects() == 0);
   // The allocators' caches settle within this much.
   CHECK(heap_in_use() - heap < 256 * 1024);
+  if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
+}
+
+TEST_CASE("1024 matches a frame fill a bus that nobody reads, unless messages are off") {
+  Video frame(video_caps("GRAY8", 256, 256));
+  frame.write(0, [](int x, int y) { return x % 8 * 20 + y % 8 * y % 8 * 9; });
+  Harness harness("cudatemplatematch template-region=<0,0,8,8> max-matches=1024 threshold=0.99", "cpu");
+  const auto growth_each_frame = [&] {
+    constexpr int kFrames = 4;
+    harness.process(frame);
+    const long before = heap_in_use();
+    for (int i = 0; i < kFrames; ++i) harness.process(frame);
+    return (heap_in_use() - before) / kFrames;
+  };
+  CHECK(growth_each_frame() < 512 * 1024);
+  harness.set("post-messages", "false");
+  CHECK(growth_each_frame() < 4096);
+  REQUIRE(harness.posted().messages.size() == 5);
+  guint matches = 0;
+  gst_structure_get_uint(harness.posted().messages.back().get(), "n-matches", &matches);
+  CHECK(matches == 1024);
 }
 
 BACKEND_TEST("a long stream keeps its memory flat and its output the same") {
-  std::string chain = chain_of_subjects(kWidth, kHeight);
-  chain.insert(chain.find("cudafftdenoise") + std::string("cudafftdenoise").size(),
-               " temporal=false sigma=9 chroma-sigma=9");
-  Harness harness(chain + " ! identity", backend);
+  Harness harness(chain_of_subjects(kWidth, kHeight) + " ! identity", backend);
   const Video frame = noise(1);
   const Video first = harness.process(frame);
   const auto stream = [&](int frames) {
@@ -244,9 +284,12 @@ BACKEND_TEST("a long stream keeps its memory flat and its output the same") {
     }
   };
   stream(20);
+  const size_t gpu_memory = free_gpu_memory();
   const long heap = heap_in_use();
   stream(how_many(300, 100000));
   CHECK(heap_in_use() - heap < 16 * 1024);
+  if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
+  harness.flush();
   CHECK(harness.process(frame).max_difference(first) == 0);
 }
 

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#if CUDAFFT_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 namespace cudafft::test {
 
 std::unique_ptr<Harness> Subject::harness(const std::string& backend, bool to_cuda_memory) const {
@@ -13,9 +17,13 @@ std::vector<Subject> subjects(int width, int height) {
   using std::to_string;
   const std::string focal = to_string(std::max(width, height));
   const std::string lens = "camera-matrix=<" + focal + "," + focal + "," + to_string(width / 2) + "," +
-                           to_string(height / 2) + "> coefficients=<-0.2,0.05,0,0>";
-  const std::string region =
-      "template-region=<0,0," + to_string(std::min(width, 8)) + "," + to_string(std::min(height, 8)) + ">";
+                           to_string(height / 2) + "> model=brown coefficients=<-0.2,0.05,0,0>";
+  // Away from the corner, which the elements before it in a chain fill with background.
+  const int across = std::min(width, 8);
+  const int down = std::min(height, 8);
+  const std::string region = "template-region=<" + to_string((width - across) / 4) + "," +
+                             to_string((height - down) / 4) + "," + to_string(across) + "," +
+                             to_string(down) + ">";
   return {{"cudaundistort " + lens, ""},
           {"cudafftdenoise", ""},
           {"cudafftrotate degrees=10", ""},
@@ -41,6 +49,15 @@ bool same_frames(const Outcome& a, const Outcome& b) {
          std::ranges::equal(a.frames, b.frames, [](const Video& one, const Video& other) {
            return one.max_difference(other) == 0;
          });
+}
+
+size_t free_gpu_memory() {
+  size_t free = 0;
+#if CUDAFFT_WITH_CUDA
+  size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+#endif
+  return free;
 }
 
 int how_many(int brief, int thorough) {

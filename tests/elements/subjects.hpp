@@ -18,7 +18,9 @@ struct Subject {
   std::string output_fields;
 };
 
-inline constexpr int kMatcher = 3;  // its place among `subjects`
+// Places among `subjects`.
+inline constexpr int kDenoiser = 1;
+inline constexpr int kMatcher = 3;
 
 // Set up for frames of this size.
 std::vector<Subject> subjects(int width, int height);
@@ -29,6 +31,9 @@ std::string chain_of_subjects(int width, int height);
 std::string moving_source(int width, int height, int frames);
 // Whether both have the same pictures, and at least one.
 bool same_frames(const Outcome& a, const Outcome& b);
+
+// Zero where there is no GPU.
+size_t free_gpu_memory();
 
 // `brief`, or `thorough` if CUDAFFT_LONG_TESTS is set.
 int how_many(int brief, int thorough);
