@@ -74,7 +74,7 @@ struct SharedLines {
     const Value* here = at(group, row, column);
     const Value* next = at(group, (row + 1) & ((1 << factors.row_bits) - 1), column - factors.columns);
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = (column + r < factors.columns ? here : next)[r << group_bits];
+    for (int r = 0; r < R; ++r) v[r] = *((column + r < factors.columns ? here : next) + (r << group_bits));
   }
 
   // For the line pass.
