@@ -34,9 +34,14 @@ endif
 plugin_dependencies = [core, gstreamer]
 subdir('elements')
 
+# With the shared C++ runtime, an exception can be thrown by libgcc's unwinder and resumed by the libunwind that
+# GStreamer loads, which aborts. So the plugin has a runtime of its own, and no exception may come out of another
+# shared library. Sanitizers need the shared one.
+own_runtime = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-static-libgcc'] : []
+
 plugin = shared_library('gstcudafft', plugin_sources,
   cpp_args: '-DVERSION="@0@"'.format(meson.project_version()),
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_args: [own_runtime, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',
   dependencies: plugin_dependencies,
   install: true, install_dir: get_option('libdir') / 'gstreamer-1.0')
