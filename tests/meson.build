@@ -15,3 +15,9 @@ subdir('elements')
 subdir('bench')
 # fuzz/run builds the fuzzer itself; this keeps its source compiling.
 static_library('fuzz-entry', 'fuzz/readers.cpp', dependencies: core)
+
+# Programs that were built without a sanitizer cannot load a plugin that was built with one.
+if get_option('b_sanitize') == 'none'
+  subdir('python')
+  subdir('docs')
+endif

@@ -7,4 +7,4 @@ if with_cuda
   core_test_sources += compile_for_gpu.process(core_test_kernels)
 endif
 
-test('core', executable('test-core', core_test_sources, dependencies: testing), timeout: 900)
+test('core', executable('test-core', core_test_sources, dependencies: testing), suite: 'core', timeout: 900)

@@ -1,0 +1,100 @@
+"""A test chart with a moving marker, as a small, tilted, noisy camera with a wide lens films it."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from showcase.sheet import font
+
+Floats = NDArray[np.floating[Any]]
+
+WIDTH, HEIGHT = 640, 360
+FRAMES = 50
+FOCAL = 420
+K1, K2 = -0.3, 0.09
+TILT_DEGREES = 5  # the picture leans clockwise
+BLUR = 0.35  # the lens's, in pixels
+NOISE = 22
+MARKER_SIDE = 44
+
+# The chart's coordinates are the camera's pixels, from the centre, with neither lens nor tilt.
+CHART_WIDTH, CHART_HEIGHT = 1000, 640
+CHART_DETAIL = 4
+RAYS = 3  # along each side of a pixel
+PAPER, INK = (222, 218, 206), (34, 40, 54)
+
+
+def chart() -> Image.Image:
+    picture = Image.new("RGB", (CHART_WIDTH * CHART_DETAIL, CHART_HEIGHT * CHART_DETAIL), PAPER)
+    draw = ImageDraw.Draw(picture)
+
+    def at(x: float, y: float) -> tuple[float, float]:
+        return (x + CHART_WIDTH / 2) * CHART_DETAIL, (y + CHART_HEIGHT / 2) * CHART_DETAIL
+
+    for offset in range(-480, 481, 40):
+        for line in ([at(offset, -500), at(offset, 500)], [at(-500, offset), at(500, offset)]):
+            draw.line(line, (120, 132, 150), CHART_DETAIL * 3 // 2)
+    draw.rectangle([at(-280, -120), at(-120, 40)], PAPER, INK, CHART_DETAIL * 2)
+    for spoke in range(0, 360, 15):
+        draw.pieslice([at(-272, -112), at(-128, 32)], spoke, spoke + 7.5, INK)
+    draw.rectangle([at(-80, -120), at(280, -40)], INK)
+    draw.text(at(100, -82), "gst-cudafft", PAPER, font(50 * CHART_DETAIL), "mm")
+    draw.rectangle([at(-80, -40), at(280, 40)], PAPER, INK, CHART_DETAIL * 2)
+    for y, size in ((-12, 16), (12, 11)):
+        draw.text(at(-70, y), "denoise undistort rotate scale match", INK, font(size * CHART_DETAIL), "lm")
+    colours = ("#c8443c", "#e08a30", "#e4c840", "#58a050", "#38a0a8", "#3c64b8", "#8850a0")
+    for i, colour in enumerate(colours):
+        draw.rectangle([at(-280 + 80 * i, 80), at(-200 + 80 * i, 120)], colour)
+    return picture
+
+
+def marker(x: Floats, y: Floats) -> NDArray[np.uint8]:
+    """Its colours at these distances from its centre: a quartered disc on a square."""
+    disc = np.where((x * y > 0)[..., None], (25, 25, 30), (250, 205, 40))
+    return np.where((np.hypot(x, y) < 0.4 * MARKER_SIDE)[..., None], disc, (240, 240, 240)).astype(np.uint8)
+
+
+def marker_centre(frame: int) -> tuple[float, float]:
+    turn = 2 * math.pi * frame / FRAMES
+    return 190 * math.sin(turn + 0.9), 78 + 22 * math.cos(turn)
+
+
+def grid(width: int, height: int, detail: int) -> tuple[Floats, Floats]:
+    """Points spread evenly over a rectangle about the origin, `detail` of them to a unit."""
+    x, y = ((np.arange(side * detail, dtype=np.float32) + 0.5) / detail - side / 2 for side in (width, height))
+    columns, rows = np.meshgrid(x, y)
+    return columns, rows
+
+
+def template(zoom: int) -> Image.Image:
+    return Image.fromarray(marker(*grid(MARKER_SIDE, MARKER_SIDE, zoom * RAYS))).reduce(RAYS)
+
+
+def seen_points() -> tuple[Floats, Floats]:
+    """Where each of the camera's rays meets the chart."""
+    x, y = grid(WIDTH, HEIGHT, RAYS)
+    radii = np.linspace(0, 2, 2000)
+    shrinking = 1 + K1 * radii**2 + K2 * radii**4
+    shrunk = np.interp(np.hypot(x, y) / FOCAL, radii * shrinking, shrinking).astype(np.float32)
+    cos, sin = math.cos(math.radians(TILT_DEGREES)), math.sin(math.radians(TILT_DEGREES))
+    return (x * cos + y * sin) / shrunk, (y * cos - x * sin) / shrunk
+
+
+def film() -> Iterator[Image.Image]:
+    x, y = seen_points()
+    columns = ((x + CHART_WIDTH / 2) * CHART_DETAIL).astype(int)
+    rows = ((y + CHART_HEIGHT / 2) * CHART_DETAIL).astype(int)
+    background = np.asarray(chart())[rows, columns]
+    random = np.random.default_rng(1)
+    for frame in range(FRAMES):
+        centre_x, centre_y = marker_centre(frame)
+        covered = (abs(x - centre_x) < MARKER_SIDE / 2) & (abs(y - centre_y) < MARKER_SIDE / 2)
+        rays = background.copy()
+        rays[covered] = marker(x[covered] - centre_x, y[covered] - centre_y)
+        clean = np.asarray(Image.fromarray(rays).filter(ImageFilter.GaussianBlur(BLUR * RAYS)).reduce(RAYS))
+        noisy = clean + NOISE * random.standard_normal(clean.shape, dtype=np.float32)
+        yield Image.fromarray(noisy.round().clip(0, 255).astype(np.uint8))
