@@ -64,6 +64,9 @@ Format::Format(const GstCaps* caps) {
     throw Error(Error::Kind::settings,
                 "these caps describe no picture: ", own(gst_caps_to_string(caps)).get());
   }
+  // Where the caps have no colorimetry, GStreamer 1.22 overwrites their siting with its default.
+  if (const char* site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site"))
+    info.chroma_site = gst_video_chroma_site_from_string(site);
   layout = layout_of(info, info.width, info.height);
   in_cuda_memory = names_cuda_memory(caps);
 }

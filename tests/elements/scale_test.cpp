@@ -58,9 +58,9 @@ TEST_CASE("cudafftscale settles on the caps that videoscale does") {
           const Video theirs = settled_caps("videoscale", in, out);
           if (size_and_pixel_shape(ours) == size_and_pixel_shape(theirs)) continue;
           INFO(in, " to ", out, ": ", size_and_pixel_shape(ours), " against ", size_and_pixel_shape(theirs));
-          // Where it chooses a width for pixels that cannot be square, videoscale may invert their shape.
+          // Left to choose a width, videoscale may invert the pixels' shape, or in 1.22 take the least width.
           CHECK((width.empty() || width.find_first_of("[{") != std::string::npos));
-          CHECK((shape == shapes[2] || shape == shapes[4]));
+          CHECK((shape == shapes[2] || shape == shapes[4] || theirs.info.width == 1));
           const Video input = settled_caps("identity", in, "format=GRAY8");
           CHECK(distortion(ours, input) < distortion(theirs, input));
         }

@@ -236,21 +236,22 @@ guint live_objects() {
 }
 
 BACKEND_TEST("starting and stopping leaks nothing and changes nothing") {
-  Pipeline pipeline(whole_pipeline(3), backend);
-  const Outcome first = pipeline.run();
+  const Outcome first = Pipeline(whole_pipeline(3), backend).run();
   live_objects();
   REQUIRE((own(gst_buffer_new()) && live_objects() > 0));
-  pipeline.run();
-  const size_t gpu_memory = free_gpu_memory();
-  const long heap = heap_in_use();
-  const int cycles = how_many(10, 200);
-  for (int cycle = 0; cycle < cycles; ++cycle) CHECK(same_frames(pipeline.run(), first));
+  {
+    Pipeline pipeline(whole_pipeline(3), backend);
+    pipeline.run();
+    const size_t gpu_memory = free_gpu_memory();
+    const long heap = heap_in_use();
+    for (int cycle = 0; cycle < how_many(10, 200); ++cycle) CHECK(same_frames(pipeline.run(), first));
+    // The allocators' caches settle within this much.
+    CHECK(heap_in_use() - heap < 256 * 1024);
+    if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
+  }
   // A streaming thread lets go of its task a moment after it is joined.
   for (int wait = 0; wait < 1000 && live_objects() > 0; ++wait) g_usleep(10000);
   CHECK(live_objects() == 0);
-  // The allocators' caches settle within this much.
-  CHECK(heap_in_use() - heap < 256 * 1024);
-  if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
 }
 
 TEST_CASE("1024 matches a frame fill a bus that nobody reads, unless messages are off") {
