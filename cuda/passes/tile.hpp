@@ -42,6 +42,8 @@ struct TilePlanes {
 //   kSize, kEvidence
 //   kKeepsMean   a block's mean is taken out before its powers are seen, and passes unchanged
 //   kWeighted    in the sum, a block weighs 1 / (1 + its tally)
+//   noise.whiten(int column, T (&power)[kSize])
+//                weighs a column's powers before anything else sees them
 //   T gains(BlockCentre, int column, T (&power)[kSize], T mean_power)
 //                turns powers into gains, and returns the column's share of the block's tally
 //   void note(int x, int y, float tally)
@@ -206,6 +208,7 @@ class TilePass {
     analyse_column(step.upper, step.lower, column, group, spectrum);
     T power[kSize];
     spectrum.powers(power);
+    rule_.noise.whiten(column, power);
     const auto around = [&](int k) {
       return power[(k + kSize - 1) % kSize] + power[k] + power[(k + 1) % kSize];
     };
@@ -253,6 +256,7 @@ class TilePass {
       }
       analyse_column(step.upper, step.lower, column, group, spectrum);
       if constexpr (Rule::kEvidence == Evidence::own) spectrum.powers(gain);
+      rule_.noise.whiten(column, gain);
     }
     const T tally = rule_.gains(BlockCentre{step.centre_x(group), step.y, kHop}, column, gain, mean_power);
     if constexpr (Rule::kEvidence != Evidence::own) step.tally[column][group] = tally;

@@ -21,7 +21,7 @@ class Plane {
   int height = 0;
 
   Plane() = default;
-  explicit Plane(const Component& from)
+  CUDAFFT_HD explicit Plane(const Component& from)
       : width(from.width),
         height(from.height),
         data_(from.data),

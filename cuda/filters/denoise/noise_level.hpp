@@ -1,162 +1,126 @@
-// The second half of measuring noise: from a plane's block surveys to one level, in one kernel block.
+// The last step in measuring noise: from a frame's findings and the previous level to the next.
 #pragma once
 
-#include <cstring>
-
-#include "cuda/filters/denoise/noise_survey.hpp"
+#include "cuda/filters/denoise/noise_findings.hpp"
 
 namespace cudafft {
 
-struct NoiseLevel {
-  float variance;    // in code values squared
+// Small changes are the measurement's own noise; a large one is a cut.
+CUDAFFT_HD float settled(float before, float now) {
+  const float least = lesser(now, before);
+  return before + (0.25F + 0.75F * ramp(greater(now, before), 1.1F * least, 1.3F * least)) * (now - before);
+}
+
+// The noise that the quietest blocks show in their high band. One frame is enough to measure it.
+struct WhiteNoise {
+  float variance;
   float in_picture;  // what the frame alone showed
-  float uneven;      // from 0 to 1: how clearly typical blocks were noisier than the quietest
   bool confirmed;    // two frames differed by just such noise
+
+  static CUDAFFT_HD WhiteNoise first(const NoiseFindings& found) {
+    return {found.picture.white_at_most(), found.picture.white_at_most(), false};
+  }
+
+  // From 0 to 1. The quietest blocks have the least picture in them, so their reading stands unless another
+  // is clearly higher.
+  CUDAFFT_HD float outdone_by(float power) const { return ramp(power, 1.2F * variance, 1.6F * variance); }
+
+  CUDAFFT_HD WhiteNoise next(const NoiseFindings& found, float repeated) const {
+    const float seen = found.picture.white_at_most();
+    // Texture stays from frame to frame, and noise does not.
+    // Where the noise has just risen, the change shows as little as half of it.
+    const float risen = ramp(seen, 1.2F * in_picture, 3 * in_picture);
+    const float if_changed = lesser(seen, (1.1F + risen) * found.change.least_high);
+    // A repeated frame has no change to judge by. It keeps a confirmed level; failing that, a flat spectrum
+    // is noise and a falling one is texture.
+    const float falling = ramp(found.picture.quiet.middle, 2 * seen, 3 * seen);
+    const float if_repeated = confirmed ? variance : seen * (1 - falling);
+    const float now = if_changed + repeated * (if_repeated - if_changed);
+    return {settled(variance, now), seen,
+            repeated > 0.5F ? confirmed : found.change.least_high < 2 * now && found.change.flat > 0.5F};
+  }
+};
+
+// Noise of any spectrum: how typical blocks change between frames, as far as that cannot be the picture.
+struct ColouredNoise {
+  Rings rings;
+  float belief;  // from 0 to 1, as of the last frame that was no repeat
+
+  // `white` is the previous frame's too.
+  CUDAFFT_HD ColouredNoise next(const NoiseFindings& found, float repeated, float witnesses,
+                                const WhiteNoise& white) const {
+    // Noise is most of what smooth areas show, and is everywhere, while errors in the motion follow the
+    // detail. Failing that, as where an encoder has left only patches, its spectrum is flatter than a
+    // picture's.
+    const float evenness = found.change.least_middle / (found.change.typical_middle + 1e-9F);
+    const float everywhere = ramp(evenness, 0.1F, 0.22F);
+    const float flat = 1 - ramp(found.change.typical.peak(), 2.5F * found.change.typical.highest(),
+                                4 * found.change.typical.highest());
+    // Where the noise has just fallen, the change is mostly the previous frame's.
+    const float lasted =
+        ramp(found.picture.white_at_most(), 0.3F * white.in_picture, 0.6F * white.in_picture);
+    const float shown = lasted * ramp(found.change.renewed, 0.1F, 0.25F) *
+                        greater(everywhere * ramp(witnesses, 0.05F, 0.12F), flat);
+    // Even noise has an evenness of 0.8. Where it varies, too little filtering of the noisier blocks costs
+    // more than too much of the others.
+    const float margin = 1 + 1.2F * everywhere * greater(0.78F - evenness, 0.F);
+    const Rings seen = found.change.typical.levelled_off();
+    ColouredNoise result{{}, shown + repeated * (belief - shown)};
+    for (int r = 0; r < Rings::kCount; ++r) {
+      const float before = rings.power[r];
+      // Through a cut or a jolt, the noise is most likely what it was.
+      const float in_doubt = lesser(seen.power[r] * margin, 0.85F * before * white.outdone_by(before));
+      const float if_changed = in_doubt + shown * (seen.power[r] * margin - in_doubt);
+      result.rings.power[r] = settled(before, if_changed + repeated * (belief * before - if_changed));
+    }
+    return result;
+  }
+};
+
+// Powers are in code values squared.
+struct NoiseLevel {
+  float variance;
+  WhiteNoise white;
+  ColouredNoise coloured;
+
+  CUDAFFT_HD Rings spectrum() const {
+    Rings rings = coloured.rings;
+    for (float& power : rings.power) {
+      power = white.variance + (power - white.variance) * white.outdone_by(power);
+    }
+    return rings;
+  }
 };
 
 struct NoiseLevelKernel {
-  static constexpr int kMaxThreads = 256;
+  static constexpr int kMaxThreads = 512;
   static constexpr int kMinBlocks = 1;
-  static constexpr int kBins = 768;  // of power: 16 an octave
-  static constexpr size_t kSharedBytes = sizeof(int) * 2 * kBins;
 
-  const BlockSurvey* surveys;
-  int count;
-  bool follows;  // the surveys have changes, and `level` is the previous frame's
+  Surveys surveys;
+  Surveys luma;  // or the first plane that is measured: chroma has too little detail to show the motion
   NoiseLevel* level;
+  Whitening* whitening;  // only if the surveys have changes, and `level` is the previous frame's
   float* variance_for_host;
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    int* ranks = block.template shared<int>();
-    block.each(2 * kBins, [&](int bin) { ranks[bin] = 0; });
-    const Trust needed = trust_needed(block);
-    block.each(count, [&](int i) {
-      if (surveys[i].trust > needed) return;
-      block.atomic_add(&ranks[bin_of(surveys[i].picture)], 1);
-      block.atomic_add(&ranks[kBins + bin_of(surveys[i].change)], 1);
-    });
-    block.scan(ranks, 2 * kBins);
-    const int trusted = ranks[kBins - 1];
-    const float quarter = greater(trusted / 4.F, lesser(static_cast<float>(trusted), 8.F));
-    // A block's weight in the mean over the quarter that starts at rank `from`. Blocks are ranked by their
-    // power in the middle band.
-    const auto weight = [&](int bin, float from) {
-      const int before = bin > 0 ? ranks[bin - 1] : 0;
-      const float inside = lesser<float>(ranks[bin], from + quarter) - greater<float>(before, from);
-      return greater(inside, 0.F) * reciprocal((ranks[bin] - before) * quarter);
-    };
-    const auto of_block = [&](int i) {
-      const BlockSurvey& survey = surveys[i];
-      if (survey.trust > needed) return Findings{};
-      const int change = kBins + bin_of(survey.change);
-      return Findings::of(survey, weight(bin_of(survey.picture), 0), weight(change, trusted),
-                          weight(change, trusted + (trusted - quarter) / 2));
-    };
-    const Findings found =
-        block.reduce(count, Findings{}, of_block, [](const Findings& a, const Findings& b) { return a + b; });
+    NoiseLevel now = whitening != nullptr ? *level : NoiseLevel{};
+    const NoiseFindings found = surveys.findings(block, whitening != nullptr);
+    if (whitening == nullptr) {
+      now.white = WhiteNoise::first(found);
+      now.variance = now.white.variance;
+    } else {
+      const float repeated = ramp(found.change.repeated, 0.1F, 0.5F);
+      now.coloured = now.coloured.next(found, repeated, luma.witnesses(block), now.white);
+      now.white = now.white.next(found, repeated);
+      const Rings spectrum = now.spectrum();
+      now.variance = spectrum.mean();
+      block.each_unsynced(Whitening::kFactors, [&](int i) { whitening->set(i, spectrum, now.variance); });
+    }
     block.each_unsynced(1, [&](int) {
-      const float seen = found.picture_high;
-      *level = 50 * trusted < count ? NoiseLevel{}
-               : follows            ? next_level(found, *level)
-                                    : NoiseLevel{seen, seen, 0, false};
-      *variance_for_host = level->variance;
+      *level = now;
+      *variance_for_host = now.variance;
     });
-  }
-
- private:
-  // 0 up to `from`, 1 from `to`. Decisions are gradual, so that the level does not flicker at a threshold.
-  static CUDAFFT_HD float ramp(float value, float from, float to) {
-    return value <= from ? 0 : value >= to ? 1 : (value - from) * reciprocal(to - from);
-  }
-
-  struct Findings {
-    // Means over the quarter of the blocks whose pictures are quietest.
-    float picture_middle;
-    float picture_high;
-    // Means over the quarter that changed least.
-    float change_high;
-    float flat_change;  // the share whose change has a spectrum as flat as noise's; a cut's is not
-    float repeated;
-    // Of the middle quarter by change, those whose change is flat and is much of their picture: their share,
-    // and that times their mean power.
-    float renewed;
-    float renewed_power;
-
-    // The weights are the block's in each of the three groups.
-    static CUDAFFT_HD Findings of(const BlockSurvey& survey, float quiet, float steady, float typical) {
-      const Bands& picture = survey.picture;
-      const Bands& change = survey.change;
-      const float flat = 1 - ramp(change.low, 3 * change.middle, 5 * change.middle);
-      const float noisy = typical * flat * ramp(change.middle, 0.15F * picture.middle, 0.3F * picture.middle);
-      // Choosing the quietest blocks lowers their power: much in the band that chose them, a little in the
-      // next.
-      return {1.2F * quiet * picture.middle,
-              1.024F * quiet * picture.high,
-              steady * change.high,
-              steady * flat,
-              survey.repeated ? steady : 0,
-              noisy,
-              noisy * lesser(change.middle, picture.middle)};
-    }
-
-    CUDAFFT_HD Findings operator+(const Findings& other) const {
-      return {picture_middle + other.picture_middle,
-              picture_high + other.picture_high,
-              change_high + other.change_high,
-              flat_change + other.flat_change,
-              repeated + other.repeated,
-              renewed + other.renewed,
-              renewed_power + other.renewed_power};
-    }
-
-    // An encoder takes noise out of the high band and out of some blocks altogether, so the quietest show too
-    // little.
-    CUDAFFT_HD float renewed_variance() const {
-      return renewed > 0 ? renewed_power / renewed * ramp(renewed, 0.15F, 0.35F) : 0;
-    }
-  };
-
-  // The leading bits of a float are a logarithm.
-  static CUDAFFT_HD int bin_of(const Bands& bands) {
-    constexpr int kLeastExponent = 127 - 14;
-    int bits = 0;
-    std::memcpy(&bits, &bands.middle, sizeof bits);
-    return clamped((bits >> 19) - 16 * kLeastExponent, 0, kBins - 1);
-  }
-
-  // Where most of the picture is clipped, what is left over is edges, and clipped blocks must do.
-  template <class Block>
-  CUDAFFT_HD Trust trust_needed(Block block) const {
-    const auto vote = [&](int i) {
-      return surveys[i].trust == Trust::full ? 7 : surveys[i].trust == Trust::clipped ? -1 : 0;
-    };
-    return block.reduce(count, 0, vote, [](int a, int b) { return a + b; }) > 0 ? Trust::full
-                                                                                : Trust::clipped;
-  }
-
-  static CUDAFFT_HD NoiseLevel next_level(const Findings& found, const NoiseLevel& previous) {
-    // Texture stays from frame to frame, and noise does not.
-    // Where the noise has just risen, the change shows as little as half of it.
-    const float risen = ramp(found.picture_high, 1.2F * previous.in_picture, 3 * previous.in_picture);
-    const float if_changed = lesser(found.picture_high, (1.1F + risen) * found.change_high);
-    // A repeated frame has no change to judge by. It keeps a confirmed level; failing that, a flat spectrum
-    // is noise and a falling one is texture.
-    const float falling = ramp(found.picture_middle, 2 * found.picture_high, 3 * found.picture_high);
-    const float if_repeated = previous.confirmed ? previous.variance : found.picture_high * (1 - falling);
-    const float repeated = ramp(found.repeated, 0.1F, 0.5F);
-    float variance = if_changed + repeated * (if_repeated - if_changed);
-    // Even, white noise is left to the quietest blocks, which have the least picture in them. A cut can look
-    // like uneven noise, but only for one frame.
-    const float renewed = found.renewed_variance();
-    const float uneven = ramp(renewed, 1.35F * variance, 1.8F * variance);
-    variance += uneven * ramp(previous.uneven, 0, 0.25F) * (renewed - variance);
-    const bool confirmed =
-        repeated > 0.5F ? previous.confirmed : found.change_high < 2 * variance && found.flat_change > 0.5F;
-    // Small changes are the measurement's own noise; a large one is a cut.
-    const float least = lesser(variance, previous.variance);
-    const float pace = 0.25F + 0.75F * ramp(greater(variance, previous.variance), 1.1F * least, 1.3F * least);
-    return {previous.variance + pace * (variance - previous.variance), found.picture_high, uneven, confirmed};
   }
 };
 

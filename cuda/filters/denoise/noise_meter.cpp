@@ -44,28 +44,38 @@ NoiseSurveyKernel survey_of(const Frame& frame, const Channel& channel) {
 }  // namespace
 
 NoiseMeter::NoiseMeter(Device& device)
-    : device_(device), surveys_(device), levels_(device, kMaxChannels), for_host_(device, kMaxChannels) {
+    : device_(device),
+      surveys_(device),
+      levels_(device, kMaxChannels),
+      whitenings_(device, kMaxChannels),
+      for_host_(device, kMaxChannels) {
   std::fill_n(for_host_.data(), kMaxChannels, 0.F);
 }
 
-void NoiseMeter::measure(const Frame& frame, const Channels& channels, History* history) {
+void NoiseMeter::measure(const Frame& frame, Channels& channels, History* history) {
   Batch<NoiseSurveyKernel> surveys;
   Batch<NoiseLevelKernel> levels;
-  for (const Channel& channel : channels) {
+  Surveys luma{};
+  for (Channel& channel : channels) {
     if (channel.noise.measured == nullptr) continue;
     NoiseSurveyKernel survey = survey_of(frame, channel);
     const int count = survey.columns * survey.rows;
     survey.surveys = surveys_.reserved(channel, count);
+    if (luma.count == 0) luma = {survey.surveys, count};
+    Whitening* whitening = nullptr;
     if (history != nullptr) {
+      channel.noise.whitening = whitening = whitenings_.data() + channel.index;
       survey.previous = history->previous(channel);
       survey.field = history->motion(channel);
     }
     surveys.add({divide_up(count, NoiseSurveyKernel::kBlocks), NoiseSurveyKernel::kMaxThreads,
                  sizeof(NoiseSurveyKernel::Shared<float>)},
                 survey);
-    levels.add({1, NoiseLevelKernel::kMaxThreads, NoiseLevelKernel::kSharedBytes},
-               {survey.surveys, count, history != nullptr, levels_.data() + channel.index,
-                for_host_.data() + channel.index});
+    levels.add({1, NoiseLevelKernel::kMaxThreads, Surveys::kSharedBytes}, {{survey.surveys, count},
+                                                                           luma,
+                                                                           levels_.data() + channel.index,
+                                                                           whitening,
+                                                                           for_host_.data() + channel.index});
   }
   launch(device_, surveys.grid, surveys);
   launch(device_, levels.grid, levels);

@@ -17,13 +17,14 @@ class NoiseMeter {
   float latest_variance() const { return *static_cast<const volatile float*>(for_host_.data()); }
 
   // Measures the channels whose noise refers to `variance`. A `history` has found the motion, and not yet
-  // added the frame.
-  void measure(const Frame& frame, const Channels& channels, History* history);
+  // added the frame; with one, their noise gets a spectrum too.
+  void measure(const Frame& frame, Channels& channels, History* history);
 
  private:
   Device& device_;
   ChannelBuffers<BlockSurvey> surveys_;
   Buffer<NoiseLevel> levels_;
+  Buffer<Whitening> whitenings_;
   PinnedBuffer<float> for_host_;
 };
 

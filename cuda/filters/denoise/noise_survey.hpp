@@ -1,7 +1,8 @@
-// The first half of measuring noise: the spectra of blocks spread over a plane, each summed in three bands.
+// The first step in measuring noise: the spectra of blocks spread over a plane, each summed in bands.
 #pragma once
 
 #include "cuda/filters/denoise/motion_field.hpp"
+#include "cuda/filters/denoise/noise_spectrum.hpp"
 #include "cuda/passes/tile_lanes.hpp"
 #include "cuda/passes/tile_plane.hpp"
 #include "cuda/passes/tile_transform.hpp"
@@ -13,6 +14,9 @@ struct Bands {
   float low;     // both frequencies are under 1/8
   float middle;  // what the others leave
   float high;    // both are over 1/4
+
+  // In proportion to the power of the first two together.
+  CUDAFFT_HD float below_high() const { return low + 9 * middle; }
 };
 
 // How far a block can be trusted to show the noise.
@@ -22,9 +26,10 @@ enum class Trust : uint8_t {
   none,     // it lies partly in a bar or another painted area
 };
 
-struct BlockSurvey {
+struct alignas(16) BlockSurvey {
   Bands picture;
   Bands change;  // half the power of its difference from the previous frame, where it then lay
+  Rings change_rings;
   Trust trust;
   bool repeated;
 };
@@ -65,7 +70,7 @@ struct NoiseSurveyKernel {
   struct Shared {
     static constexpr int kGroups = kBlocks / kLanesOf<T>;
     ComplexOf<T> bins[2][kSize][kHalf + 1][kGroups];
-    T sums[2][3][kHalf][kGroups];
+    T powers[2][kHalf][kHalf][kGroups];  // each of a bin and its mirror image
     RowSurvey rows[kSize][kBlocks];
   };
 
@@ -80,7 +85,7 @@ struct NoiseSurveyKernel {
       analyse_row(shared, first, item / (kGroups * kSize), item / kGroups % kSize, item % kGroups);
     });
     block.each(planes * kHalf * kGroups, [&](int item) {
-      sum_column(shared, first, item / (kGroups * kHalf), item / kGroups % kHalf, item % kGroups);
+      analyse_column(shared, first, item / (kGroups * kHalf), item / kGroups % kHalf, item % kGroups);
     });
     block.each_unsynced(lesser(kBlocks, columns * rows - first),
                         [&](int index) { surveys[first + index] = survey_block(shared, first, index); });
@@ -151,27 +156,15 @@ struct NoiseSurveyKernel {
 
   // Plane 1 is the change.
   template <class T>
-  CUDAFFT_HD void sum_column(Shared<T>& shared, int first, int plane, int column, int group) const {
+  CUDAFFT_HD void analyse_column(Shared<T>& shared, int first, int plane, int column, int group) const {
     SpectrumColumn<kSize, T> spectrum;
     spectrum.analyse_rows([&](int row) { return shared.bins[0][row][column][group]; }, column == 0);
     if (plane == 1) subtract_previous(shared, first, column, group, spectrum);
-    T sums[3] = {};
     CUDAFFT_UNROLL
     for (int k = 0; k < kHalf; ++k) {
-      const T power =
+      shared.powers[plane][k][column][group] =
           squared_magnitude(spectrum.bins[kHalf + k]) + squared_magnitude(spectrum.bins[kHalf - 1 - k]);
-      // The last bins are mixed with those beyond the Nyquist frequency, whose phases turn the other way.
-      if (plane == 1 && (k == kHalf - 1 || column == kHalf - 1)) continue;
-      if (k < kLow && column < kLow) {
-        sums[0] += power;
-      } else if (k >= kHigh && column >= kHigh) {
-        sums[2] += power;
-      } else {
-        sums[1] += power;
-      }
     }
-    CUDAFFT_UNROLL
-    for (int band = 0; band < 3; ++band) shared.sums[plane][band][column][group] = sums[band];
   }
 
   // A bar that has been through an encoder is no longer quite constant.
@@ -203,19 +196,41 @@ struct NoiseSurveyKernel {
             is_painted([&](int n) { return run[n]; })};
   }
 
+  // The mean power in each group of bins, in the units of `Bands`.
+  template <int Plane, class T, class Group, int Count>
+  static CUDAFFT_HD void mean_powers(const Shared<T>& shared, int index, Group group_of,
+                                     float (&means)[Count]) {
+    // The change's last bins are mixed with those beyond the Nyquist frequency, whose phases turn the other
+    // way.
+    constexpr int kBins = kHalf - Plane;
+    float sums[Count] = {};
+    int counts[Count] = {};
+    CUDAFFT_UNROLL
+    for (int row = 0; row < kBins; ++row) {
+      CUDAFFT_UNROLL
+      for (int column = 0; column < kBins; ++column) {
+        sums[group_of(column, row)] +=
+            lane_of(shared.powers[Plane][row][column][index / kLanesOf<T>], index % kLanesOf<T>);
+        ++counts[group_of(column, row)];
+      }
+    }
+    CUDAFFT_UNROLL
+    for (int i = 0; i < Count; ++i)
+      means[i] = sums[i] * (1.F / (2 * kHalf * kHalf * (1 + Plane) * counts[i]));
+  }
+
+  template <int Plane, class T>
+  static CUDAFFT_HD Bands bands(const Shared<T>& shared, int index) {
+    float means[3];
+    const auto band_of = [](int column, int row) {
+      return greater(column, row) < kLow ? 0 : lesser(column, row) < kHigh ? 1 : 2;
+    };
+    mean_powers<Plane>(shared, index, band_of, means);
+    return {means[0], means[1], means[2]};
+  }
+
   template <class T>
   CUDAFFT_HD BlockSurvey survey_block(const Shared<T>& shared, int first, int index) const {
-    // Over the block's columns, in the units of `Bands`.
-    const auto total = [&](const auto& columns_of) {
-      float sum = 0;
-      for (const auto& column : columns_of) sum += lane_of(column[index / kLanesOf<T>], index % kLanesOf<T>);
-      return sum * (1.F / (kHalf * kHalf));
-    };
-    const auto bands = [&](int plane, float scale) {
-      const auto& sums = shared.sums[plane];
-      return Bands{total(sums[0]) * (scale / 8), total(sums[1]) * (scale / (plane == 0 ? 88 : 72)),
-                   total(sums[2]) * (scale / (plane == 0 ? 32 : 18))};
-    };
     int clipped = 0;
     int same = 0;
     bool painted = is_painted([&](int n) { return shared.rows[n][index].first; }) ||
@@ -229,9 +244,12 @@ struct NoiseSurveyKernel {
     const int samples = kSize * kSize * (sources[1].exists() ? 3 : 1);
     survey.trust = painted ? Trust::none : 32 * clipped >= samples ? Trust::clipped : Trust::full;
     // Noise leaves few neighbours equal, so the power of text and drawings is none of it.
-    survey.picture = bands(0, 2 * same > kSize * kSize ? 0 : 1);
+    if (2 * same <= kSize * kSize) survey.picture = bands<0>(shared, index);
     if (previous.exists()) {
-      survey.change = bands(1, 0.5F);
+      survey.change = bands<1>(shared, index);
+      mean_powers<1>(
+          shared, index, [](int column, int row) { return Rings::of_bin(column, row); },
+          survey.change_rings.power);
       survey.repeated = motion_of(first + index).repeated;
     }
     return survey;

@@ -9,8 +9,6 @@ namespace cudafft {
 struct OpponentKernel {
   static constexpr int kMaxThreads = 256;
   static constexpr int kMinBlocks = 4;
-  static constexpr int kTileWidth = 256;
-  static constexpr int kTileHeight = 4;
   static constexpr float kGreyGain = 1.7320508F;  // the first plane's value for a grey of 1
 
   Component colours[3]{};
@@ -22,39 +20,77 @@ struct OpponentKernel {
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
+    if constexpr (Block::kLanes > 1) {
+      convert<32, 1>(block);
+    } else if (colours[0].step == 1) {
+      convert<4, 1>(block);
+    } else {
+      // Neighbouring threads must touch neighbouring pixels, or each would fetch a sector for a byte.
+      convert<1, kTileHeight>(block);
+    }
+  }
+
+ private:
+  static constexpr int kTileWidth = 256;
+  static constexpr int kTileHeight = 4;
+
+  // An item is a patch of Run x Rows.
+  template <int Run, int Rows, class Block>
+  CUDAFFT_HD void convert(Block block) const {
+    constexpr int kRuns = kTileWidth / Run;
+    block.each_unsynced(kRuns * kTileHeight / Rows, [&](int item) {
+      const int x = block.index % tiles_across() * kTileWidth + item % kRuns * Run;
+      const int top = block.index / tiles_across() * kTileHeight + item / kRuns * Rows;
+      if (x >= colours[0].width) return;
+      float values[Rows][3][Run];
+      CUDAFFT_UNROLL
+      for (int i = 0; i < 3 * Rows; ++i)
+        load(i % 3, x, lesser(top + i / 3, colours[0].height - 1), values[i / 3][i % 3]);
+      CUDAFFT_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        if (top + row >= colours[0].height) break;
+        turn(values[row]);
+        CUDAFFT_UNROLL
+        for (int i = 0; i < 3; ++i) store(i, x, top + row, values[row][i]);
+      }
+    });
+  }
+
+  template <int Run>
+  CUDAFFT_HD void load(int i, int x, int y, float (&run)[Run]) const {
+    if constexpr (Run == 1) {
+      run[0] = to_planes ? colours[i].load(x, y) : planes[i].floats(y)[x];
+    } else if (to_planes) {
+      Plane(colours[i]).load(x, y, run);
+    } else {
+      planes[i].load_floats(x, y, run);
+    }
+  }
+
+  template <int Run>
+  CUDAFFT_HD void store(int i, int x, int y, const float (&run)[Run]) const {
+    if constexpr (Run > 1) {
+      to_planes ? planes[i].store_floats(x, y, run) : Plane(colours[i]).store(x, y, run);
+    } else if (to_planes) {
+      planes[i].floats(y)[x] = run[0];
+    } else {
+      colours[i].store(x, y, run[0]);
+    }
+  }
+
+  template <int Run>
+  CUDAFFT_HD void turn(float (&values)[3][Run]) const {
     constexpr float kGrey = 1 / kGreyGain;
     constexpr float kRedBlue = 0.70710678F;
     constexpr float kGreen = 0.40824829F;
-    const int left = block.index % tiles_across() * kTileWidth;
-    const int top = block.index / tiles_across() * kTileHeight;
-    block.each_unsynced(lesser(kTileWidth, colours[0].width - left), [&](int item) {
-      const int x = left + item;
-      float values[kTileHeight][3];
-      CUDAFFT_UNROLL
-      for (int row = 0; row < kTileHeight; ++row) {
-        const int y = lesser(top + row, colours[0].height - 1);
-        CUDAFFT_UNROLL
-        for (int i = 0; i < 3; ++i)
-          values[row][i] = to_planes ? colours[i].load(x, y) : planes[i].floats(y)[x];
-      }
-      CUDAFFT_UNROLL
-      for (int row = 0; row < kTileHeight; ++row) {
-        const int y = top + row;
-        if (y >= colours[0].height) break;
-        const float a = values[row][0];
-        const float b = values[row][1];
-        const float c = values[row][2];
-        if (to_planes) {
-          planes[0].floats(y)[x] = (a + b + c) * kGrey;
-          planes[1].floats(y)[x] = (a - c) * kRedBlue;
-          planes[2].floats(y)[x] = (2 * b - a - c) * kGreen;
-        } else {
-          colours[0].store(x, y, a * kGrey + b * kRedBlue - c * kGreen);
-          colours[1].store(x, y, a * kGrey + 2 * c * kGreen);
-          colours[2].store(x, y, a * kGrey - b * kRedBlue - c * kGreen);
-        }
-      }
-    });
+    for (int n = 0; n < Run; ++n) {
+      const float a = values[0][n];
+      const float b = values[1][n];
+      const float c = values[2][n];
+      values[0][n] = to_planes ? (a + b + c) * kGrey : a * kGrey + b * kRedBlue - c * kGreen;
+      values[1][n] = to_planes ? (a - c) * kRedBlue : a * kGrey + 2 * c * kGreen;
+      values[2][n] = to_planes ? (2 * b - a - c) * kGreen : a * kGrey - b * kRedBlue - c * kGreen;
+    }
   }
 };
 

@@ -1,6 +1,7 @@
 // The gains that the denoiser's three tile passes give to a block's bins.
 #pragma once
 
+#include "cuda/filters/denoise/noise_spectrum.hpp"
 #include "cuda/passes/tile.hpp"
 
 namespace cudafft {
@@ -41,13 +42,19 @@ CUDAFFT_HD T for_each_centre(const BlockCentre& centre, F value) {
 // The variance of a plane's noise, in code values squared.
 struct Noise {
   float factor = 0;
-  const float* measured = nullptr;  // optional: multiplies it
-  BlockMap<float> remaining;        // optional: the share of it that temporal averaging has left
+  const float* measured = nullptr;       // optional: multiplies it
+  BlockMap<float> remaining;             // optional: the share of it that temporal averaging has left
+  const Whitening* whitening = nullptr;  // optional: without it, the noise is white
+
+  template <class T, int N>
+  CUDAFFT_HD void whiten(int column, T (&power)[N]) const {
+    if (whitening != nullptr) whitening->apply(column, power);
+  }
 
   // In one bin of a block of N x N. Never 0, so that rules may divide by it.
   template <int N, class T>
   CUDAFFT_HD T power(const BlockCentre& centre) const {
-    const float whole = greater(measured != nullptr ? factor * *measured : factor, 1e-6F) * (N * N / 4);
+    const float whole = greater(measured != nullptr ? factor * *measured : factor, 1e-6F) * (N * N / 4.F);
     if (remaining.values == nullptr) return T{} + whole;
     return whole * for_each_centre<T>(centre, [&](int x, int y) { return remaining.near(x, y); });
   }

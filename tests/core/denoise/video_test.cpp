@@ -15,6 +15,17 @@ Picture edited(const Picture& picture, F edit) {
   return {picture.width, picture.height, [&](int x, int y) -> double { return edit(x, y, picture(x, y)); }};
 }
 
+// Noise under a 3x3 binomial filter, much as a camera's is after demosaicing.
+Picture with_soft_noise(const Picture& clean, double sigma, unsigned seed) {
+  const Picture white = with_noise(Picture(clean.width + 2, clean.height + 2, 128), sigma * 16 / 6, seed);
+  return edited(clean, [&](int x, int y, double value) {
+    for (int i = 0; i < 9; ++i) {
+      value += (white(x + i % 3, y + i / 3) - 128) * (1 + i % 3 % 2) * (1 + i / 3 % 2) / 16;
+    }
+    return std::round(value);
+  });
+}
+
 // How many dB the defaults gain over `temporal=false` on the last of six frames.
 template <class Scene>
 double temporal_gain(Device& device, Scene scene_at) {
@@ -87,6 +98,18 @@ DEVICE_TEST("clean pictures, drawings and moving texture are left alone") {
   }
 }
 
+DEVICE_TEST("fine patterns, and graphics around a noisy inset, are left alone") {
+  for (const int side : {1, 2}) {
+    const Picture checkers(kWidth, kHeight,
+                           [&](int x, int y) { return (x / side + y / side) % 2 == 0 ? 80 : 140; });
+    CHECK(psnr(GreyStream(device, kWidth, kHeight)(checkers), checkers) > 45);
+  }
+  const Picture snow = random_picture(kWidth, kHeight, 255, 1);
+  const Picture bars =
+      edited(snow, [](int x, int y, double value) { return x >= 132 && y >= 108 ? value : 30 + x - x % 25; });
+  CHECK(psnr(GreyStream(device, kWidth, kHeight)(bars), bars) > 45);
+}
+
 DEVICE_TEST("noise on texture is measured from the second frame, and holds through repeated frames") {
   GreyStream stream(device, kWidth, kHeight);
   const Picture clean = texture(kWidth, kHeight);
@@ -113,6 +136,50 @@ DEVICE_TEST("noise that an encoder has left in patches is measured there") {
     }));
   }
   CHECK(std::abs(measured - 8) < 1.5);
+}
+
+DEVICE_TEST("noise that is not white is measured and removed, and forgotten at a cut to a clean still") {
+  GreyStream stream(device, kWidth, kHeight);
+  GreyStream as_white(device, kWidth, kHeight, {.sigma = 8});
+  const Picture clean = scene(kWidth, kHeight);
+  for (unsigned frame = 0; frame < 4; ++frame) {
+    const Picture noisy = with_soft_noise(clean, 8, frame);
+    const double gain = psnr(stream(noisy), clean) - psnr(as_white(noisy), clean);
+    if (frame == 3) CHECK(gain > 1.5);
+  }
+  const Picture frozen = with_soft_noise(clean, 8, 4);
+  for (int repeat = 0; repeat < 3; ++repeat) CHECK(std::abs(stream.sigma_of(frozen) - 8) < 1.2);
+  const Picture still = texture(kWidth, kHeight, 0, 0, 2);
+  stream(still);
+  CHECK(psnr(stream(still), still) > 45);
+}
+
+DEVICE_TEST("soft noise is removed from chroma that has no detail of its own") {
+  TestFrame in(device, "Y444", kWidth, kHeight);
+  const TestFrame out(device, "Y444", kWidth, kHeight);
+  Wiener filter(device, in.layout());
+  const Picture luma = scene(kWidth, kHeight);
+  const Picture chroma(kWidth, kHeight, 128);
+  for (unsigned frame = 0; frame < 3; ++frame) {
+    in.write(0, with_noise(luma, 3, frame));
+    for (const int i : {1, 2}) in.write(i, with_soft_noise(chroma, 8, 10 * i + frame));
+    filter.run(in.frame, out.frame, {});
+  }
+  CHECK(psnr(out.read(2), chroma) > psnr(in.read(2), chroma) + 8);
+}
+
+DEVICE_TEST("ripples that no motion explains are not taken for soft noise") {
+  // Beside them lies a strip that the search does follow, or none.
+  for (const int strip : {0, 24}) {
+    GreyStream stream(device, kWidth, kHeight);
+    for (unsigned frame = 0; frame < 3; ++frame) {
+      const Picture bank = texture(kWidth, strip, 1.4 * frame);
+      const Picture water =
+          edited(with_soft_noise(Picture(kWidth, kHeight, 128), 12, frame),
+                 [&](int x, int y, double value) { return y < strip ? bank(x, y) : value; });
+      CHECK(psnr(stream(water), water) > 45);
+    }
+  }
 }
 
 DEVICE_TEST("a frozen noisy picture stays denoised") {
@@ -184,6 +251,19 @@ DEVICE_TEST("the denoiser forgets when told to, and when it has missed frames") 
     stream(clean);
     stream.settings = {};
     CHECK(max_difference(stream(last), fresh) == 0);
+  }
+}
+
+GPU_TEST("the denoiser's back ends agree within a level on a moving scene") {
+  const auto gpu = Device::gpu();
+  const auto cpu = Device::host();
+  GreyStream on_gpu(*gpu, 250, 120);
+  GreyStream on_cpu(*cpu, 250, 120);
+  for (unsigned frame = 0; frame < 9; ++frame) {
+    const Picture noisy = frame < 6
+                              ? with_noise(texture(250, 120, 1.3 * frame * frame, -0.6 * frame), 8, frame)
+                              : with_soft_noise(scene(250, 120), 8, frame);
+    CHECK(max_difference(on_gpu(noisy), on_cpu(noisy)) <= 1);
   }
 }
 

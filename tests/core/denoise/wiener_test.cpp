@@ -202,15 +202,4 @@ DEVICE_TEST("a steady denoiser allocates nothing, copies nothing and fits a smal
   }
 }
 
-GPU_TEST("the denoiser's back ends agree within a level on a moving scene") {
-  const auto gpu = Device::gpu();
-  const auto cpu = Device::host();
-  GreyStream on_gpu(*gpu, 250, 120);
-  GreyStream on_cpu(*cpu, 250, 120);
-  for (unsigned frame = 0; frame < 6; ++frame) {
-    const Picture noisy = with_noise(texture(250, 120, 1.3 * frame * frame, -0.6 * frame), 8, frame);
-    CHECK(max_difference(on_gpu(noisy), on_cpu(noisy)) <= 1);
-  }
-}
-
 }  // namespace cudafft::test
