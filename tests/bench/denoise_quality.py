@@ -6,7 +6,7 @@ It needs NumPy, SciPy, scikit-image, ffmpeg, and a gst-launch-1.0 that finds the
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +34,9 @@ def photos(names: Sequence[str], in_colour: bool = False, side: int = 288) -> Fr
 
 
 def pan(picture: Frames, right: float, down: float) -> Frames:
-    views = [ndimage.shift(picture.astype(float), (-down * i, -right * i), order=5, mode="mirror") for i in range(LENGTH)]
+    views = [
+        ndimage.shift(picture.astype(float), (-down * i, -right * i), order=5, mode="mirror") for i in range(LENGTH)
+    ]
     return np.clip(np.round(np.stack(views)[:, :288, :288]), 0, 255).astype(np.uint8)
 
 
@@ -65,8 +67,10 @@ def comparison(sets: dict[str, Frames], variants: dict[str, list[str]], video: b
     every = [trial for pair in trials for trial in pair]
     row("noisy", cells(psnr(noisy, clean) for _, noisy, clean in every))
     rivals = [peers(sigma, clean.ndim == 4, video) for sigma, _, clean in every]
-    for versions in zip(*rivals):
-        scores = (tuned_psnr(peer, noisy, clean, cache) for peer, (_, noisy, clean) in zip(versions, every))
+    for versions in zip(*rivals, strict=True):
+        scores = (
+            tuned_psnr(peer, noisy, clean, cache) for peer, (_, noisy, clean) in zip(versions, every, strict=True)
+        )
         row(f"ffmpeg `{versions[0].name}`", cells(scores))
     for name, properties in variants.items():
         row(name, cells(psnr(ours(noisy, *properties)[0], clean) for _, noisy, clean in every))
@@ -108,7 +112,10 @@ def change_table(_: argparse.Namespace) -> None:
         return [[psnr(a[[i]], clean[[i]]) - psnr(b[[i]], clean[[i]]) for i in frames] for a, b in results]
 
     for right, down in ((2, 1), (11, 3)):
-        row(f"pan by ({right}, {down})", [float(np.mean(g)) for g in gains(pan(picture, right, down), range(LENGTH), *SIGMAS)])
+        row(
+            f"pan by ({right}, {down})",
+            [float(np.mean(g)) for g in gains(pan(picture, right, down), range(LENGTH), *SIGMAS)],
+        )
     scenes = np.repeat(photos(SIX + OTHERS), 8, axis=0)
     row("the frame after a cut, worst of 11", [min(g) for g in gains(scenes, range(8, len(scenes), 8), *SIGMAS)])
     heading("clean, panning by (1.45, 0.3)", ["dB from the second frame"])
@@ -121,23 +128,45 @@ def change_table(_: argparse.Namespace) -> None:
     row("six photos, sigma 10", [psnr(result, clean) for result in (narrow, wide, np.round(wide))])
 
 
-def compressed_table(options: argparse.Namespace) -> None:
-    heading("sigma 10, then H.264", ["decoded", "defaults", "measured sigma", "`sigma=10`"])
-    for path in options.clip:
-        clean = clip(path)
-        for crf in (18, 23, 28, 33):
-            decoded = through_h264(with_noise(clean, 10), crf)
-            result, reading = ours(decoded)
-            scores = [psnr(frames, clean) for frames in (decoded, result, ours(decoded, "sigma=10")[0])]
-            row(f"{path.stem}, CRF {crf}", [*scores[:2], reading, scores[2]])
+def camera_table(options: argparse.Namespace) -> None:
+    kinds: dict[str, Callable[[Frames], Frames]] = {
+        "sigma 8, blurred by 0.5": lambda clean: with_noise(clean, 8, blur=0.5),
+        "sigma 8, blurred by 1": lambda clean: with_noise(clean, 8, blur=1),
+        "variance equal to the level": lambda clean: with_noise(clean, np.sqrt(clean, dtype=np.float32)),
+    }
+    for crf in (18, 23, 28, 33):
+        kinds[f"sigma 10, then H.264 at CRF {crf}"] = lambda clean, crf=crf: through_h264(with_noise(clean, 10), crf)
+    cleans = [clip(path) for path in options.clip]
+    if not cleans:
+        return
+    heading("dB, mean of the clips", ["noisy", "defaults", "`temporal=false`", "the best `sigma`"])
+    for name, spoil in kinds.items():
+        scores = []
+        for clean in cleans:
+            noisy = spoil(clean)
+            tried = [[], ["temporal=false"], *([f"sigma={sigma}"] for sigma in (7, 10, 12, 14, 18, 24))]
+            default, spatial, *fixed = (psnr(ours(noisy, *properties)[0], clean) for properties in tried)
+            scores.append([psnr(noisy, clean), default, spatial, max(fixed)])
+        row(name, np.mean(scores, axis=0))
 
 
 def main() -> None:
-    tables = {"photos": photo_table, "video": video_table, "changes": change_table, "noise": noise_table, "compressed": compressed_table}
+    tables = {
+        "photos": photo_table,
+        "video": video_table,
+        "changes": change_table,
+        "noise": noise_table,
+        "camera": camera_table,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=list(tables), help="print only this one")
     parser.add_argument("--clip", action="append", type=Path, default=[], help="a video of 384x384 or more")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "cudafft-denoise-peers", help="keeps ffmpeg's scores, which take minutes to find")
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        default=Path(tempfile.gettempdir()) / "cudafft-denoise-peers",
+        help="keeps ffmpeg's scores, which take minutes to find",
+    )
     options = parser.parse_args()
     for name in options.table or tables:
         tables[name](options)

@@ -11,9 +11,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 # Frame, row, column and, for RGB, channel. Values are 8-bit levels.
 Frames = NDArray[Any]
+# PSNR, from a value for each of a peer's settings.
+Score = Callable[[list[object]], float]
 
 
 def psnr(result: Frames, clean: Frames) -> float:
@@ -22,8 +25,12 @@ def psnr(result: Frames, clean: Frames) -> float:
     return float(np.mean(np.minimum(10 * np.log10(255**2 / np.maximum(errors, 1e-9)), 99)))
 
 
-def with_noise(clean: Frames, sigma: float) -> Frames:
+def with_noise(clean: Frames, sigma: float | Frames, blur: float = 0) -> Frames:
+    """Gaussian noise: white, or blurred by a Gaussian of that many pixels and scaled back up."""
     noise = np.random.default_rng(1).standard_normal(clean.shape, dtype=np.float32)
+    if blur > 0:
+        noise = ndimage.gaussian_filter(noise, blur, axes=(1, 2))
+        noise /= noise.std()
     return np.clip(np.round(clean + sigma * noise), 0, 255).astype(np.uint8)
 
 
@@ -86,7 +93,14 @@ def peers(sigma: float, colour: bool, video: bool) -> list[Peer]:
         Peer(
             "fftdnoiz",
             "{0}fftdnoiz=sigma={1}:block={2}:overlap={3}:method={4}:window={5}" + neighbours,
-            [spaces("gbrp16le", "yuv444p16le"), around(sigma, 100), [8, 16, 32, 64], [0.5, 0.75, 0.8], [0, 1], ["hann", "sine"]],
+            [
+                spaces("gbrp16le", "yuv444p16le"),
+                around(sigma, 100),
+                [8, 16, 32, 64],
+                [0.5, 0.75, 0.8],
+                [0, 1],
+                ["hann", "sine"],
+            ],
             dimmed=True,
         ),
         Peer(
@@ -103,48 +117,54 @@ def peers(sigma: float, colour: bool, video: bool) -> list[Peer]:
     ]
 
 
-def climb(settings: Sequence[Sequence[object]], score: Callable[[list[object]], float]) -> float:
-    """From the middle of each setting's values, moves one or two at a time while the score rises."""
-    place = [(len(values) - 1) // 2 for values in settings]
+def climb(settings: Sequence[Sequence[object]], rough: Score, exact: Score) -> float:
+    """The best `exact` score. The search goes by `rough`, and only the strength is then found again."""
     strength = max(range(len(settings)), key=lambda axis: len(settings[axis]))
 
-    def score_at(indices: list[int]) -> float:
-        if any(not 0 <= i < len(values) for i, values in zip(indices, settings)):
+    def score_at(score: Score, indices: list[int]) -> float:
+        if any(not 0 <= i < len(values) for i, values in zip(indices, settings, strict=True)):
             return 0
-        return score([values[i] for i, values in zip(indices, settings)])
+        return score([values[i] for i, values in zip(indices, settings, strict=True)])
 
     def along(start: list[int], axis: int, step: int) -> list[int]:
         return [i + step * (k == axis) for k, i in enumerate(start)]
 
-    def with_best_strength(start: list[int]) -> list[int]:
+    def with_best_strength(score: Score, start: list[int]) -> list[int]:
         for step in (1, -1):
-            while score_at(along(start, strength, step)) > score_at(start) > 0:
+            while score_at(score, along(start, strength, step)) > score_at(score, start) > 0:
                 start = along(start, strength, step)
         return start
 
     # Each other setting shifts the best strength, so that is found again before a move is judged.
+    place = with_best_strength(rough, [(len(values) - 1) // 2 for values in settings])
     moved = True
-    place = with_best_strength(place)
     while moved:
         moved = False
         for axis in range(len(settings)):
             for step in (1, -1):
-                trial = with_best_strength(along(place, axis, step))
-                if score_at(trial) > score_at(place) + 0.005:
+                trial = with_best_strength(rough, along(place, axis, step))
+                if score_at(rough, trial) > score_at(rough, place) + 0.005:
                     place, moved = trial, True
-    return score_at(place)
+    return score_at(exact, with_best_strength(exact, place))
 
 
 def tuned_psnr(peer: Peer, noisy: Frames, clean: Frames, cache: Path) -> float:
     """The peer's best on these very frames. Each trial's score is kept in `cache`."""
     cache.mkdir(parents=True, exist_ok=True)
-    subject = hashlib.sha256(noisy.tobytes() + ffmpeg(["-version"])).hexdigest()[:16]
 
-    def score(values: list[object]) -> float:
-        graph = peer.graph.format(*values)
-        entry = cache / f"{subject} {graph}"
-        if not entry.exists():
-            entry.write_text(str(psnr(peer.run(noisy, graph), clean)))
-        return float(entry.read_text())
+    def scorer(given: Frames, truth: Frames) -> Score:
+        subject = hashlib.sha256(given.tobytes() + ffmpeg(["-version"])).hexdigest()[:16]
 
-    return climb(peer.settings, score)
+        def score(values: list[object]) -> float:
+            graph = peer.graph.format(*values)
+            entry = cache / f"{subject} {graph}"
+            if not entry.exists():
+                entry.write_text(str(psnr(peer.run(given, graph), truth)))
+            return float(entry.read_text())
+
+        return score
+
+    # Video is too slow to search whole.
+    middle = slice(noisy.shape[1] // 2 - 80, noisy.shape[1] // 2 + 80)
+    sample = (slice(8), middle, middle) if len(noisy) > 8 else ...
+    return climb(peer.settings, scorer(noisy[sample], clean[sample]), scorer(noisy, clean))
