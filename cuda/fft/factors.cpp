@@ -4,6 +4,7 @@
 #include <functional>
 #include <numbers>
 #include <numeric>
+#include <span>
 #include <unordered_map>
 
 #include "cuda/fft/radix.hpp"
@@ -44,7 +45,7 @@ std::unordered_map<int, Radices> best_radices() {
   return best;
 }
 
-Factors assemble(int row_bits, const Radices& radices) {
+Factors assemble(int row_bits, std::span<const int> radices) {
   Factors factors;
   factors.row_bits = row_bits;
   factors.columns = std::accumulate(radices.begin(), radices.end(), 1, std::multiplies());
@@ -87,9 +88,10 @@ const Factors* factors_of(int length) {
 std::optional<Factors> times_radix(const Factors& factors, int radix) {
   if (factors.stage_count == Factors::kMaxStages || factors.length * radix > kMaxFusedLength)
     return std::nullopt;
-  Radices radices(factors.stage_count + 1, radix);
+  int radices[Factors::kMaxStages];
   for (int i = 0; i < factors.stage_count; ++i) radices[i] = factors.stages[i].radix;
-  return assemble(factors.row_bits, radices);
+  radices[factors.stage_count] = radix;
+  return assemble(factors.row_bits, std::span(radices, factors.stage_count + 1));
 }
 
 double transform_cost(const Factors& factors) {

@@ -46,7 +46,10 @@ struct Factors {
   int stage_count = 0;
   Stage stages[kMaxStages] = {};
 
-  CUDAFFT_HD int slots() const { return pitch << row_bits; }
+  // From one line of a block to the next. It spreads the lines over the 16 banks that hold a complex value.
+  int line_pitch(int line_bits) const {
+    return round_up(pitch << row_bits, 16) + greater(16 >> line_bits, 1);
+  }
 
   CUDAFFT_HD const Stage& innermost() const { return stages[stage_count - 1]; }
 

@@ -10,7 +10,7 @@
 
 namespace cudafft {
 
-// The block's lines come in groups, interleaved slot by slot; a group is one line for each lane of T.
+// The block's lines come in groups; a group is one line for each lane of T.
 template <class T>
 struct SharedLines {
   using Value = ComplexOf<T>;
@@ -21,6 +21,7 @@ struct SharedLines {
   Value* data;
   uint16_t* place_of_bin;  // in its row; filled by `index_bins`
   int group_bits;
+  int group_pitch;
   int first_line;
   int end_line;  // of the whole pass: the last block may hold lanes beyond it
   int workers;
@@ -74,7 +75,7 @@ struct SharedLines {
     const Value* here = at(group, row, column);
     const Value* next = at(group, (row + 1) & ((1 << factors.row_bits) - 1), column - factors.columns);
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = *((column + r < factors.columns ? here : next) + (r << group_bits));
+    for (int r = 0; r < R; ++r) v[r] = *((column + r < factors.columns ? here : next) + r);
   }
 
   // For the line pass.
@@ -84,8 +85,7 @@ struct SharedLines {
     const Factors::Stage& last = factors.innermost();
     block.each_unsynced(last.butterflies, [&](int butterfly) {
       uint16_t* place = place_of_bin + factors.first_bin_of(butterfly);
-      for (int r = 0; r < last.radix; ++r)
-        place[r * last.butterflies] = (butterfly * last.radix + r) << group_bits;
+      for (int r = 0; r < last.radix; ++r) place[r * last.butterflies] = butterfly * last.radix + r;
       if (butterfly == 0) place_of_bin[factors.columns] = 0;
     });
   }
@@ -186,19 +186,19 @@ struct SharedLines {
 
  private:
   CUDAFFT_HD Value* at(int group, int row, int column) const {
-    return data + ((row * factors.pitch + column) * groups() + group);
+    return data + (group * group_pitch + row * factors.pitch + column);
   }
 
   template <int R>
   CUDAFFT_HD void read(const Value* first, int stride, Value (&v)[R]) const {
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = first[r * (stride << group_bits)];
+    for (int r = 0; r < R; ++r) v[r] = first[r * stride];
   }
 
   template <int R>
   CUDAFFT_HD void write(Value* first, int stride, const Value (&v)[R]) const {
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) first[r * (stride << group_bits)] = v[r];
+    for (int r = 0; r < R; ++r) first[r * stride] = v[r];
   }
 
   CUDAFFT_HD int first_bin(int row, int butterfly) const {
@@ -225,8 +225,9 @@ struct SharedLines {
   template <class Block, class F>
   CUDAFFT_HD void each_in_rows(Block block, int per_row, F f) const {
     const int bits = group_bits + factors.row_bits;
-    block.each(per_row << bits,
-               [&](int i) { f(i & (groups() - 1), (i & ((1 << bits) - 1)) >> group_bits, i >> bits); });
+    block.each(per_row << bits, [&](int i) {
+      f((i >> factors.row_bits) & (groups() - 1), i & ((1 << factors.row_bits) - 1), i >> bits);
+    });
   }
 
   template <class Block, class F>

@@ -35,14 +35,28 @@ struct Backdrop {
   CUDAFFT_HD void blend(int line, int first, int stride, Complex (&v)[R]) const {
     const float starts[2][2] = {{bands[0].on_line(line), bands[1].on_line(line)},
                                 {bands[0].on_line(line + 1), bands[1].on_line(line + 1)}};
+    const auto cover = [&](int r) {
+      const float sample = static_cast<float>(first) + r * static_cast<float>(stride);
+      return Complex{bands[0].covers(starts[0][0], sample) * bands[1].covers(starts[0][1], sample),
+                     bands[0].covers(starts[1][0], sample) * bands[1].covers(starts[1][1], sample)};
+    };
+    const auto lay = [&](int r, const Complex& share) {
+      v[r] = {value + (v[r].re - value) * share.re, value + (v[r].im - value) * share.im};
+    };
+    // The picture is convex: from either end, the first point that it wholly covers ends the work.
+    int done = 0;
     CUDAFFT_UNROLL
     for (int r = 0; r < R; ++r) {
-      const float sample = static_cast<float>(first) + r * static_cast<float>(stride);
-      const auto over = [&](float picture, const float (&start)[2]) {
-        return value +
-               (picture - value) * (bands[0].covers(start[0], sample) * bands[1].covers(start[1], sample));
-      };
-      v[r] = {over(v[r].re, starts[0]), over(v[r].im, starts[1])};
+      const Complex share = cover(r);
+      done = r;
+      if (share.re * share.im == 1) break;
+      lay(r, share);
+    }
+    CUDAFFT_UNROLL
+    for (int r = R - 1; r > 0; --r) {
+      const Complex share = cover(r);
+      if (r == done || share.re * share.im == 1) break;
+      lay(r, share);
     }
   }
 };

@@ -113,13 +113,17 @@ struct LineSource {
   // Bytes from a sample to the 8-bit alpha that multiplies it; 0 for none.
   int alpha_offset = 0;
 
-  // Samples first, first + stride, ... of two lines. Any of them may lie outside.
+  // Samples first, first + stride, ... of two lines, the lower first. Any of them may lie outside.
   template <int R>
   CUDAFFT_HD void load(int line_re, int line_im, int first, int stride, Complex (&v)[R]) const {
     int index[R];
     fold_samples(first, stride, index);
-    uint8_t* re = from.line(fold(line_re, from.lines, edge));
-    uint8_t* im = from.line(fold(line_im, from.lines, edge));
+    if (line_re < 0 || line_im >= from.lines) [[unlikely]] {
+      line_re = fold(line_re, from.lines, edge);
+      line_im = fold(line_im, from.lines, edge);
+    }
+    uint8_t* re = from.line(line_re);
+    uint8_t* im = from.line(line_im);
     const auto each = [&](auto sample) {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r)
@@ -152,13 +156,17 @@ struct LineSource {
   CUDAFFT_HD void fold_samples(int first, int stride, int (&index)[R]) const {
     const int size = from.samples;
     const bool mirrors = edge == Edge::mirror || edge == Edge::color;
-    if (mirrors && first >= -size && first + (R - 1) * stride < 2 * size) {
+    // As a rule, only the first few samples can lie before the line, and only the later half beyond it.
+    constexpr int kEarly = R / 4;
+    constexpr int kLate = R / 2;
+    if (mirrors && first >= -size && first + kEarly * stride >= 0 && first + (kLate - 1) * stride < size &&
+        first + (R - 1) * stride < 2 * size) {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) {
-        const int i = greater(first + r * stride, -1 - first - r * stride);
-        index[r] = lesser(i, 2 * size - 1 - i);
+        const int i = first + r * stride;
+        index[r] = r < kEarly ? greater(i, -1 - i) : r < kLate ? i : lesser(i, 2 * size - 1 - i);
       }
-    } else {
+    } else [[unlikely]] {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) index[r] = fold(first + r * stride, size, edge);
     }

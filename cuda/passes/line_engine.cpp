@@ -11,6 +11,8 @@ constexpr int kMaxGroupBits = 5;
 // Four complex columns fill a 32-byte sector.
 constexpr int kSectorGroupBits = 2;
 constexpr int kLeastThreads = 128;
+// The driver's own shared memory, for each block.
+constexpr size_t kReservedBytes = 1024;
 // At 64 registers each.
 constexpr int kThreadsPerProcessor = 1024;
 // Small enough to stay in the GPU's cache from one library step to the next.
@@ -18,6 +20,15 @@ constexpr size_t kWorkspaceValues = size_t{1} << 21;
 
 int widest_stage(const LineShape& shape, int group_bits) {
   return divide_up(std::max(shape.length, shape.second_length), kOuterRadix) << group_bits;
+}
+
+// The blocks that a multiprocessor holds together share its threads, unless whole stages fill it exactly.
+int threads_for(int items, int blocks_together) {
+  const int share = kThreadsPerProcessor / blocks_together / kWarp * kWarp;
+  const int wanted = round_up(blocks_together == 1 ? 2 * items : items, kWarp);
+  const bool fills =
+      wanted <= kThreadsPerProcessor / 2 && kThreadsPerProcessor % wanted == 0 && wanted < 2 * share;
+  return std::max(fills ? wanted : std::min(wanted, share), kLeastThreads);
 }
 
 }  // namespace
@@ -29,7 +40,8 @@ size_t LineEngine::lay_out(const LineShape& shape, int group_bits, LineBlock& bl
     const int common = shape.common_length;
     LineBlock::Side placed{
         common > 0 ? *times_radix(*factors_of(common), length / common) : *factors_of(length), bytes};
-    placed.index_offset = bytes + placed.factors.slots() * lines * static_cast<int>(sizeof(Complex));
+    placed.group_pitch = placed.factors.line_pitch(group_bits);
+    placed.index_offset = bytes + placed.group_pitch * lines * static_cast<int>(sizeof(Complex));
     bytes =
         placed.index_offset + round_up((placed.factors.columns + 1) * static_cast<int>(sizeof(uint16_t)), 64);
     return placed;
@@ -53,31 +65,50 @@ void LineEngine::prepare(const LineShape& shape) {
   if (!fuses(shape)) library_run(shape);
 }
 
+int LineEngine::resident_blocks(size_t bytes) const {
+  return static_cast<int>(std::max<size_t>(device_.shared_memory_limit / (bytes + kReservedBytes), 1));
+}
+
+int LineEngine::own_group_bits(const LineShape& shape) const {
+  LineBlock block;
+  int bits = 0;
+  if (shape.side_by_side) {
+    // Where few blocks fit anyway, one twice as wide makes better use of the cache's lines.
+    bits = kSectorGroupBits + (resident_blocks(lay_out(shape, kSectorGroupBits, block)) < 4);
+  }
+  while (bits < kMaxGroupBits && 2 * widest_stage(shape, bits) <= kLeastThreads &&
+         shape.lines >> bits > 8 * device_.processors) {
+    ++bits;
+  }
+  while (lay_out(shape, bits, block) > device_.shared_memory_limit) --bits;
+  return bits;
+}
+
 void LineEngine::arrange(const LineShape* shapes, int count, LineBlock* blocks, Grid* grids) const {
   const bool gpu = device_.is_gpu();
-  const size_t limit = device_.shared_memory_limit;
-  int items = kLeastThreads;
+  int items = 1;
   size_t bytes = 0;
   for (int i = 0; i < count; ++i) {
-    int bits = gpu && shapes[i].side_by_side ? kSectorGroupBits : 0;
-    while (lay_out(shapes[i], bits, blocks[i]) > limit) --bits;
+    const int bits = gpu ? own_group_bits(shapes[i]) : 0;
+    bytes = std::max(bytes, lay_out(shapes[i], bits, blocks[i]));
     items = std::max(items, widest_stage(shapes[i], bits));
   }
   // All blocks of a launch are one size, so short lines, such as chroma's, go several to a block.
+  const int room = resident_blocks(bytes);
+  const auto fits = [&](size_t more) {
+    return more <= device_.shared_memory_limit && resident_blocks(more) >= std::min(room, 4);
+  };
+  int all_blocks = 0;
   for (int i = 0; i < count; ++i) {
     int bits = blocks[i].group_bits;
     while (gpu && bits < kMaxGroupBits && widest_stage(shapes[i], bits + 1) <= items + items / 8 &&
-           lay_out(shapes[i], bits + 1, blocks[i]) <= limit) {
+           fits(lay_out(shapes[i], bits + 1, blocks[i]))) {
       ++bits;
     }
     grids[i].shared_bytes = lay_out(shapes[i], bits, blocks[i]);
-    grids[i].blocks = divide_up(shapes[i].lines, lanes() << bits);
-    bytes = std::max(bytes, grids[i].shared_bytes);
+    all_blocks += grids[i].blocks = divide_up(shapes[i].lines, lanes() << bits);
   }
-  // As many threads as let the blocks that shared memory has room for be resident together.
-  const int resident = static_cast<int>(limit / std::max<size_t>(bytes, 1));
-  const int rounds = divide_up(items, std::max(kLeastThreads, kThreadsPerProcessor / resident));
-  const int threads = round_up(divide_up(items, rounds), kWarp);
+  const int threads = threads_for(items, clamped(divide_up(all_blocks, device_.processors), 1, room));
   for (int i = 0; i < count; ++i) {
     grids[i].threads = threads;
     blocks[i].workers = gpu ? threads : 1;

@@ -50,6 +50,8 @@ class LineEngine {
  private:
   int lanes() const { return device_.is_gpu() ? 1 : HostBlock::kLanes; }
   size_t lay_out(const LineShape& shape, int group_bits, LineBlock& block) const;
+  int resident_blocks(size_t bytes) const;
+  int own_group_bits(const LineShape& shape) const;
   LibraryFft& library_plan(int length, int batch);
 
   Device& device_;

@@ -88,6 +88,7 @@ struct LineBlock {
     Factors factors;
     int data_offset = 0;  // bytes of shared memory
     int index_offset = 0;
+    int group_pitch = 0;
   };
 
   Side in;
@@ -103,6 +104,7 @@ struct LineBlock {
             block.template shared<ComplexOf<typename Block::Floats>>(side.data_offset),
             block.template shared<uint16_t>(side.index_offset),
             group_bits,
+            side.group_pitch,
             (block.index << group_bits) * Block::kLanes,
             lines,
             workers};

@@ -37,13 +37,14 @@ struct Lengths {
 // Finds the cheapest lengths for one pass.
 class Chooser {
  public:
-  Chooser(const LineMap& map, const Taper& taper, int outputs)
-      : map_(map), taper_(taper), outputs_(outputs) {}
+  Chooser(const LineMap& map, const Taper& taper, int outputs, bool spline_only = false)
+      : map_(map), taper_(taper), outputs_(outputs), spline_only_(spline_only) {}
 
   const Lengths& best() const { return best_; }
 
   void consider(int in) {
-    if (is_whole(in / map_.step)) consider(in, static_cast<int>(std::lround(in / map_.step)), false);
+    if (!spline_only_ && is_whole(in / map_.step))
+      consider(in, static_cast<int>(std::lround(in / map_.step)), false);
     const double oversampled = 4 * cutoff_of(in, taper_) * std::max(1.0, 0.75 + taper_.rolloff);
     const int least = std::max(static_cast<int>(std::ceil(oversampled)), kOuterRadix * kSplineTaps);
     if (transform_cost(in) + kSplineCost * outputs_ > best_.cost) return;
@@ -92,6 +93,7 @@ class Chooser {
   LineMap map_;
   Taper taper_;
   int outputs_;
+  bool spline_only_;
   Lengths best_;
 };
 
@@ -107,14 +109,16 @@ ResampleStep step_of(const Lines& from, const Lines& to, const LineMap& map, con
   op.origin = to_fixed(map.offset);
   op.slope = to_fixed(map.slope);
   op.margin = margin;
+  op.period = lengths.in;
   const double cutoff = cutoff_of(lengths.in, taper);
   op.cutoff = static_cast<float>(cutoff);
-  op.inverse_taper = static_cast<float>(0.25 / std::max(cutoff * taper.rolloff, 1e-6));
+  op.inverse_taper = static_cast<float>(0.5 / std::max(cutoff * taper.rolloff, 1e-6));
   op.flat_bins = lengths.fine ? 0 : static_cast<int>(std::ceil(cutoff * (1 - taper.rolloff)));
   op.bins = bins_of(lengths.in, taper);
   op.inverse_length = 1.F / lengths.in;
   if (lengths.fine) {
     op.fine_step = to_fixed(map.step * lengths.out / lengths.in);
+    op.fineness = to_fixed(1.0 * lengths.out / lengths.in);
     op.inverse_fine_length = 1.F / lengths.out;
     op.lead = static_cast<float>(kSplineLead) * lengths.in / lengths.out;
   }
@@ -152,12 +156,21 @@ ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map,
 
 ResampleStep plan_shear(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
                         Edge edge) {
+  constexpr int kShortest = kOuterRadix * kFadeSamples;
   const int margin = kShearMargin + static_cast<int>(std::abs(map.slope) / 2);
-  const int least = std::max(span_of(to, map, margin), kOuterRadix * kFadeSamples);
-  Chooser chooser(map, taper, to.samples);
-  chooser.consider_padded(least);
-  ResampleStep step = step_of(from, to, map, taper, edge, chooser.best(), margin);
+  Chooser read(map, taper, to.samples);
+  read.consider_padded(std::max(span_of(to, map, margin), kShortest));
+
+  // The next pass crosses these lines' ends, and needs its own margin before it meets a fade.
+  const int source_margin = static_cast<int>(kShearMargin * std::max(1.0, std::abs(map.slope)));
+  Chooser alone(map, taper, to.samples, true);
+  if (edge == Edge::color) alone.consider_padded(std::max(from.samples + 2 * source_margin, kShortest));
+
+  const bool source_alone = alone.best().cost < read.best().cost;
+  ResampleStep step = source_alone ? step_of(from, to, map, taper, edge, alone.best(), source_margin)
+                                   : step_of(from, to, map, taper, edge, read.best(), margin);
   step.op.fades = true;
+  step.op.source_alone = source_alone;
   return step;
 }
 

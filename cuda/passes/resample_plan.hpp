@@ -32,7 +32,8 @@ inline constexpr int kShearMargin = kFadeSamples + 10;
 ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
                          Edge edge);
 
-// For shearing: the input is that line too, but fades out beyond the margin.
+// For shearing: the input is that line too, but fades out beyond the margin. With Edge::color, outputs from
+// further outside the source may be anything smooth.
 ResampleStep plan_shear(const Lines& from, const Lines& to, const LineMap& map, const Taper& taper,
                         Edge edge);
 

@@ -119,7 +119,8 @@ class Rotate::Plan {
     std::vector<ResampleStep> steps = {
         plan_shear(shears.turn.transposed ? source.transposed() : source, first, shears.first, shears.across,
                    settings.edge),
-        plan_shear(first.transposed(), second.transposed(), shears.second, shears.down, Edge::mirror),
+        plan_shear(first.transposed(), second.transposed(), shears.second, shears.down,
+                   settings.edge == Edge::color ? Edge::color : Edge::mirror),
         plan_shear(second, Lines::rows(out_.components[i]), shears.third, {}, Edge::mirror)};
     steps.front().op.first_line = shears.window.y;
     if (settings.edge == Edge::color) steps.back().op.backdrop = backdrop_of(i, settings);

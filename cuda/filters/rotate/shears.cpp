@@ -84,7 +84,9 @@ Shears decompose(const Affine& source, const ComponentLayout& in, const Componen
   if (settings.edge == Edge::color) {  // the background will hide the rest
     columns = columns.within(
         range_of(spread, -spread * shear, -spread * first.offset, width, height).widened(kShearMargin));
-    rows = rows.within({0, height - 1.0});
+    // Beyond these, the second pass mirrors its own input: the source's mirror image only if that is
+    // unsheared.
+    rows = rows.within(Range{0, height - 1.0}.widened(shear == 0 ? 0 : kShearMargin - kFadeSamples));
   }
   const Rect window{columns.first(), rows.first(), columns.count(), rows.count()};
   shears.window = window;

@@ -1,6 +1,8 @@
 // What the tests of the line filters share.
 #pragma once
 
+#include <random>
+
 #include "tests/support/test_frame.hpp"
 #include "tests/support/testing.hpp"
 
@@ -18,6 +20,8 @@ inline void check_component(const TestFrame& frame, int component, const Picture
   CHECK(max_difference(frame.read(component), expected.clipped(0, layout.max_value()), mask) <=
         tolerance(layout));
 }
+
+inline std::string random_format(std::mt19937& random) { return formats()[random() % formats().size()].name; }
 
 inline Point centroid(const Picture& picture) {
   double mass = 0;

@@ -83,8 +83,12 @@ DEVICE_TEST("the Gaussian holds at any radius and size") {
     check_gaussian(device, "GRAY16_LE", 4099, 3, 1);
   });
   std::mt19937 random(1);
-  for (int i = 0; i < 40; ++i)
-    check_gaussian(device, "GRAY16_LE", 1 + random() % 4000, 1 + random() % 5, 0.8);
+  for (int i = 0; i < 40; ++i) {
+    const std::string format = i % 2 == 0 ? "GRAY16_LE" : random_format(random);
+    const int width = 1 + random() % 4000;
+    const int height = 1 + random() % 5;
+    check_gaussian(device, format, width, height, 0.1 + 0.1 * (random() % 30));
+  }
 }
 
 DEVICE_TEST("a moving radius allocates and plans nothing") {
@@ -112,7 +116,8 @@ DEVICE_TEST("kernels of any size convolve frames of any size") {
   std::mt19937 random(2);
   for (int i = 0; i < 20; ++i) {
     const Picture kernel = positive_kernel(1 + random() % 9, 1 + random() % 9);
-    check_convolution(device, "GRAY16_LE", 1 + random() % 300, 1 + random() % 100, kernel);
+    const std::string format = i % 2 == 0 ? "GRAY16_LE" : random_format(random);
+    check_convolution(device, format, 1 + random() % 300, 1 + random() % 100, kernel);
   }
 }
 

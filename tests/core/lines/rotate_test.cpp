@@ -64,6 +64,7 @@ Scene mirrored_waves(const ComponentLayout& c, double share_of_nyquist) {
 void check_waves(Device& device, TestFrame& in, const TestFrame& out, const RotateSettings& settings,
                  double share_of_nyquist) {
   const Layout& layout = in.layout();
+  const Scene depth = rotated(depth_in(layout), layout, out.layout(), settings);
   INFO(layout.width, "x", layout.height, " by ", settings.angle / pi * 180, " degrees, oversample ",
        settings.oversample);
   for (int i = 0; i < layout.count; ++i)
@@ -71,8 +72,10 @@ void check_waves(Device& device, TestFrame& in, const TestFrame& out, const Rota
   rotate(device, in, out, settings);
   for (int i = 0; i < layout.count; ++i) {
     const Scene scene = mirrored_waves(layout.components[i], share_of_nyquist);
-    check_component(out, i,
-                    sampled(out.layout().components[i], rotated(scene, layout, out.layout(), settings)));
+    const ComponentLayout& c = out.layout().components[i];
+    check_component(out, i, sampled(c, rotated(scene, layout, out.layout(), settings)), [&](int x, int y) {
+      return settings.edge != Edge::color || depth(c.x.to_frame(x), c.y.to_frame(y)) > 2 * c.x.spacing;
+    });
   }
 }
 
@@ -104,6 +107,20 @@ DEVICE_TEST("rotation matches an analytic scene at any angle, shift and size") {
                                                   : i % 4 == 1 ? 1 + unit(random)
                                                                : 0};
       check_waves(device, in, out, settings, 0.5);
+    }
+  });
+}
+
+DEVICE_TEST("a picture on a background matches the scene up to its edge, at any angle and size") {
+  std::mt19937 random(5);
+  std::uniform_real_distribution<double> unit;
+  on_every_engine(device, [&] {
+    for (int i = 0; i < 6; ++i) {
+      // The output's columns reach far beyond the source's.
+      TestFrame in(device, i % 2 == 0 ? "GRAY16_LE" : "Y444_16LE", 40 + random() % 300, 40 + random() % 200);
+      const TestFrame out(device, i % 2 == 0 ? "GRAY16_LE" : "Y444_16LE", 100 + random() % 99,
+                          250 + random() % 200);
+      check_waves(device, in, out, {.angle = 7 * unit(random), .shift_y = 60 * unit(random) - 30}, 0.5);
     }
   });
 }

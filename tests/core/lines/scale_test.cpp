@@ -50,7 +50,7 @@ DEVICE_TEST("scaling noise matches the definition in every format, and overshoot
   });
 }
 
-DEVICE_TEST("scaling holds for any sizes, rolloff and edge") {
+DEVICE_TEST("scaling holds for any format, sizes, rolloff and edge") {
   std::mt19937 random(3);
   const double rolloffs[] = {0, 0.02, 0.07, 0.13, 0.25, 0.25, 0.6, 1};
   for (int i = 0; i < 96; ++i) {
@@ -61,7 +61,7 @@ DEVICE_TEST("scaling holds for any sizes, rolloff and edge") {
     const int to_w = simple_ratio ? unit * (1 + random() % 4) : 1 + random() % 400;
     const int h = 1 + random() % 9;
     const int to_h = 1 + random() % 9;
-    i % 3 == 0 ? check_scale(device, "P010_10LE", h, w, to_h, to_w, settings)
+    i % 3 == 0 ? check_scale(device, random_format(random), h, w, to_h, to_w, settings)
                : check_scale(device, "GRAY16_LE", w, h, to_w, to_h, settings);
   }
 }
