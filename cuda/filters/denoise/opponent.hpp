@@ -20,23 +20,29 @@ struct OpponentKernel {
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    if constexpr (Block::kLanes > 1) {
-      convert<32, 1>(block);
-    } else if (colours[0].step == 1) {
-      convert<4, 1>(block);
-    } else {
-      // Neighbouring threads must touch neighbouring pixels, or each would fetch a sector for a byte.
-      convert<1, kTileHeight>(block);
-    }
+    to_planes ? convert<true>(block) : convert<false>(block);
   }
 
  private:
   static constexpr int kTileWidth = 256;
   static constexpr int kTileHeight = 4;
 
-  // An item is a patch of Run x Rows.
-  template <int Run, int Rows, class Block>
+  // With the direction known, no branch lies between an item's loads, and they overlap.
+  template <bool ToPlanes, class Block>
   CUDAFFT_HD void convert(Block block) const {
+    if constexpr (Block::kLanes > 1) {
+      convert_patches<ToPlanes, 32, 1>(block);
+    } else if (colours[0].step == 1) {
+      convert_patches<ToPlanes, 4, 1>(block);
+    } else {
+      // Neighbouring threads must touch neighbouring pixels, or each would fetch a sector for a byte.
+      convert_patches<ToPlanes, 1, kTileHeight>(block);
+    }
+  }
+
+  // An item is a patch of Run x Rows.
+  template <bool ToPlanes, int Run, int Rows, class Block>
+  CUDAFFT_HD void convert_patches(Block block) const {
     constexpr int kRuns = kTileWidth / Run;
     block.each_unsynced(kRuns * kTileHeight / Rows, [&](int item) {
       const int x = block.index % tiles_across() * kTileWidth + item % kRuns * Run;
@@ -45,40 +51,40 @@ struct OpponentKernel {
       float values[Rows][3][Run];
       CUDAFFT_UNROLL
       for (int i = 0; i < 3 * Rows; ++i)
-        load(i % 3, x, lesser(top + i / 3, colours[0].height - 1), values[i / 3][i % 3]);
+        load<ToPlanes>(i % 3, x, lesser(top + i / 3, colours[0].height - 1), values[i / 3][i % 3]);
       CUDAFFT_UNROLL
       for (int row = 0; row < Rows; ++row) {
         if (top + row >= colours[0].height) break;
-        turn(values[row]);
+        turn<ToPlanes>(values[row]);
         CUDAFFT_UNROLL
-        for (int i = 0; i < 3; ++i) store(i, x, top + row, values[row][i]);
+        for (int i = 0; i < 3; ++i) store<ToPlanes>(i, x, top + row, values[row][i]);
       }
     });
   }
 
-  template <int Run>
+  template <bool ToPlanes, int Run>
   CUDAFFT_HD void load(int i, int x, int y, float (&run)[Run]) const {
     if constexpr (Run == 1) {
-      run[0] = to_planes ? colours[i].load(x, y) : planes[i].floats(y)[x];
-    } else if (to_planes) {
+      run[0] = ToPlanes ? colours[i].load(x, y) : planes[i].floats(y)[x];
+    } else if (ToPlanes) {
       Plane(colours[i]).load(x, y, run);
     } else {
       planes[i].load_floats(x, y, run);
     }
   }
 
-  template <int Run>
+  template <bool ToPlanes, int Run>
   CUDAFFT_HD void store(int i, int x, int y, const float (&run)[Run]) const {
     if constexpr (Run > 1) {
-      to_planes ? planes[i].store_floats(x, y, run) : Plane(colours[i]).store(x, y, run);
-    } else if (to_planes) {
+      ToPlanes ? planes[i].store_floats(x, y, run) : Plane(colours[i]).store(x, y, run);
+    } else if (ToPlanes) {
       planes[i].floats(y)[x] = run[0];
     } else {
       colours[i].store(x, y, run[0]);
     }
   }
 
-  template <int Run>
+  template <bool ToPlanes, int Run>
   CUDAFFT_HD void turn(float (&values)[3][Run]) const {
     constexpr float kGrey = 1 / kGreyGain;
     constexpr float kRedBlue = 0.70710678F;
@@ -87,9 +93,9 @@ struct OpponentKernel {
       const float a = values[0][n];
       const float b = values[1][n];
       const float c = values[2][n];
-      values[0][n] = to_planes ? (a + b + c) * kGrey : a * kGrey + b * kRedBlue - c * kGreen;
-      values[1][n] = to_planes ? (a - c) * kRedBlue : a * kGrey + 2 * c * kGreen;
-      values[2][n] = to_planes ? (2 * b - a - c) * kGreen : a * kGrey - b * kRedBlue - c * kGreen;
+      values[0][n] = ToPlanes ? (a + b + c) * kGrey : a * kGrey + b * kRedBlue - c * kGreen;
+      values[1][n] = ToPlanes ? (a - c) * kRedBlue : a * kGrey + 2 * c * kGreen;
+      values[2][n] = ToPlanes ? (2 * b - a - c) * kGreen : a * kGrey - b * kRedBlue - c * kGreen;
     }
   }
 };
