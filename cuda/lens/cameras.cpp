@@ -73,16 +73,21 @@ bool answers_to(const Fields& camera, const std::string& wanted) {
          (is_among(wanted, "left right") && name.find(wanted) != std::string::npos);
 }
 
-// A NeRF scene may repeat its one camera in every frame.
-bool repeats(const Fields& camera, const Fields& earlier) {
-  if (camera.index < 0 || camera.find(spelling::kCornerBasedFocal) == nullptr) return false;
+// A NeRF scene may repeat its one camera, or part of it, in every frame.
+bool are_one(const std::vector<const Fields*>& cameras) {
+  const Fields& first = *cameras[0];
+  const auto text = [](const Field* field) {
+    return field == nullptr ? "" : std::string_view(field->node->text);
+  };
   for (Spellings keys = "flx fly cx cy w h k1 k2 k3 k4 p1 p2 cameramodel isfisheye"; !keys.empty();) {
     const std::string_view key = take_until(keys, " ");
-    const auto text = [&](const Fields& fields) {
-      const Field* field = fields.inherit(key);
-      return field == nullptr ? "" : std::string_view(field->node->text);
-    };
-    if (text(camera) != text(earlier)) return false;
+    const std::string_view expected = text(first.inherit(key));
+    const std::string_view scenes = first.index < 0 ? expected : text(first.parent->inherit(key));
+    for (size_t i = 1; i < cameras.size(); ++i) {
+      if (cameras[i]->index < 0 || cameras[i]->find(spelling::kCornerBasedFocal) == nullptr) return false;
+      const Field* own = cameras[i]->find(key);
+      if ((own == nullptr ? scenes : text(own)) != expected) return false;
+    }
   }
   return true;
 }
@@ -196,10 +201,7 @@ const Fields& Cameras::choose(const std::string& name) const {
         "it holds no camera: there is no camera_matrix, K, intrinsics, fx or the like with numbers in it");
   }
   if (name.empty()) {
-    if (std::all_of(cameras_.begin() + 1, cameras_.end(),
-                    [&](const Fields* camera) { return repeats(*camera, *cameras_[0]); })) {
-      return *cameras_[0];
-    }
+    if (cameras_.size() == 1 || are_one(cameras_)) return *cameras_[0];
     throw Error(Error::Kind::settings, "it holds several cameras: set camera to one of ", names_of(cameras_));
   }
   const std::string wanted = plain(name);

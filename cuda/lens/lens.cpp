@@ -128,7 +128,8 @@ double Lens::find_fold() const {
   for (; step < kSteps - 1; ++step) {
     if (radius(step + 1) > radius(step)) continue;
     // A rational fit may hold a pole and a zero that all but cancel: a blip that the curve climbs on from.
-    if (!(radius(step + 8) > radius(step + 4) && radius(step + 4) > radius(step - 4))) break;
+    const bool climbs_on = radius(step + 8) > radius(step + 4) && radius(step + 4) > radius(step - 4);
+    if (!climbs_on) break;
   }
   double low = std::max(step - 1, 0) * kStep;
   double high = (step + 1) * kStep;

@@ -38,7 +38,7 @@ std::optional<Model> named_model(const Fields& camera) {
       if (best != nullptr && best != known) {
         const Model first = std::min(best, known)->model;
         const Model second = std::max(best, known)->model;
-        if (second != Model::automatic && !(first == Model::unified && second == Model::brown)) {
+        if (second != Model::automatic && (first != Model::unified || second != Model::brown)) {
           malformed(field->place(), ": the file names both the ", name_of(first), " and the ",
                     name_of(second), " model; set model");
         }

@@ -66,7 +66,7 @@ MapFile parse_numpy(std::istream& stream, std::string_view head, size_t size) {
   for (std::string_view rest = shape; !rest.empty();)
     sides.push_back(parse_number(trimmed(take_until(rest, ","), " L")).value_or(0));
   if (sides.size() == 3 && sides[2] == 1) sides.pop_back();
-  if (sides.size() != 2 || !(sides[0] >= 1 && sides[1] >= 1)) {
+  if (sides.size() != 2 || !std::ranges::all_of(sides, [](double side) { return side >= 1; })) {
     malformed("its shape is ", quoted_excerpt(shape),
               ", but a map has rows and columns, with x and y in a file each");
   }

@@ -80,8 +80,10 @@ void Warp::fit(const Positions& positions, bool is_smooth, const Sampling& sampl
                  is_smooth,
                  {from.x, from.y},
                  {to.x, to.y},
+                 {from.width, from.height},
                  static_cast<int>(sampling.interpolation),
                  group.mesh,
+                 static_cast<int>(&group - groups_.data()),
                  static_cast<int>(tables_.size()),
                  totals_.data()});
     }

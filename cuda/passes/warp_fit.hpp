@@ -15,6 +15,8 @@ inline constexpr double kPatchTolerance = 1.0 / 8192;
 struct WarpTotals {
   int tables;
   int staged_texels;  // the most that one tile needs
+  int slow_tiles[2];  // in each mesh
+  int quick_tiles[2];
 };
 
 // `Positions` has `Point to_input(Point)`, in frame coordinates.
@@ -26,14 +28,17 @@ struct WarpFit {
   struct Shared {
     Point positions[kTileArea];
     double patch[2][4][4];
+    int table;
   };
 
   Positions positions;
   bool is_smooth = false;  // a few positions tell whether a patch fits
   Siting in[2];
   Siting out[2];
+  int in_samples[2] = {};
   int taps = 0;
   WarpMesh mesh;
+  int mesh_index = 0;
   int table_capacity = 0;  // tables beyond this are counted, but not written
   WarpTotals* totals = nullptr;
 
@@ -56,7 +61,7 @@ struct WarpFit {
   static CUDAFFT_HD double node(int i) {
     return (i < 2 ? -1 : 1) * (i % 3 == 0 ? 0.9238795325112867 : 0.3826834323650898);
   }
-  static CUDAFFT_HD double check(int i) { return i % 2 == 0 ? i / 2 - 1 : (i - 2) * 0.7071067811865476; }
+  static CUDAFFT_HD double check(int i) { return i % 2 == 0 ? i / 2.0 - 1 : (i - 2) * 0.7071067811865476; }
 
   // The coefficient of t^power in the cubic that is 1 at node i and 0 at the others.
   static CUDAFFT_HD double basis(int i, int power) {
@@ -151,8 +156,9 @@ struct WarpFit {
       WarpTile numbered = tile;
       if (tile.source != WarpTile::Source::none) numbered.table = block.atomic_add(&totals->tables, 1);
       record(block, numbered);
+      block.template shared<Shared>()->table = numbered.table;
     });
-    const int table = mesh.tiles[block.index].table;
+    const int table = block.template shared<Shared>()->table;
     if (table < 0 || table >= table_capacity) return;
     block.each_unsynced(kTileArea, [&](int i) {
       mesh.tables[table].x[i] = static_cast<float>(found[i].x - origin(tile, 0));
@@ -185,12 +191,14 @@ struct WarpFit {
       size[axis] = static_cast<int>(std::floor(high + taps / 2.0)) + 1 - begin[axis];
     }
     tile.width = round_up(size[0], 4);
-    tile.height = round_up(size[1], 4);
+    tile.height = round_up(size[1], kBandRows);
     const bool fits = static_cast<double>(tile.pitch()) * tile.height <= kMaxStagedTexels;
     tile.source = fits ? WarpTile::Source::staged : WarpTile::Source::scattered;
     // A map may send one tile's pixels far apart; counted from the frame's corner, each keeps its precision.
     tile.left = fits ? begin[0] : 0;
     tile.top = fits ? begin[1] : 0;
+    tile.is_inside = tile.left >= 0 && tile.top >= 0 && tile.left + tile.width <= in_samples[0] &&
+                     tile.top + tile.height <= in_samples[1];
     for (int axis = 0; axis < 2; ++axis) {
       tile.limits[axis] = {static_cast<float>(mesh.coverage[axis].low - origin(tile, axis)),
                            static_cast<float>(mesh.coverage[axis].high - origin(tile, axis)),
@@ -202,7 +210,13 @@ struct WarpFit {
 
   template <class Block>
   CUDAFFT_HD void record(Block block, const WarpTile& tile) const {
-    mesh.tiles[block.index] = tile;
+    // The slow tiles come first, so that the rest run beside them.
+    const bool is_slow =
+        tile.source == WarpTile::Source::scattered ||
+        (tile.source == WarpTile::Source::staged && tile.width * tile.height > 3 * kTileArea);
+    mesh.tiles[is_slow ? block.atomic_add(&totals->slow_tiles[mesh_index], 1)
+                       : mesh.tile_count() - 1 - block.atomic_add(&totals->quick_tiles[mesh_index], 1)] =
+        tile;
     if (tile.source == WarpTile::Source::staged)
       block.atomic_max(&totals->staged_texels, tile.pitch() * tile.height);
   }

@@ -33,7 +33,7 @@ template <class F>
 using Ints = typename IntsFor<F>::Type;
 
 template <class F>
-inline constexpr int kLanesOf = sizeof(F) / sizeof(float);
+inline constexpr int kLanesOf = sizeof(F) / 4;
 
 template <class To, class From>
 CUDAFFT_HD To bits_as(const From& value) {
@@ -146,6 +146,17 @@ CUDAFFT_HD V field_of(V texel, int index) {
   return texel >> Bits * index & ((1 << Bits) - 1);
 }
 
+// The address `rows` rows further on. Left to itself, nvcc spends five instructions on it.
+CUDAFFT_HD uint8_t* rows_on(uint8_t* address, int rows, int pitch) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(rows), "r"(pitch));
+  __builtin_assume(__isGlobal(address));
+  return address;
+#else
+  return address + static_cast<ptrdiff_t>(rows) * pitch;
+#endif
+}
+
 // NaN gives `low`.
 template <class F>
 CUDAFFT_HD F limited(F value, float low, float high) {
@@ -167,6 +178,23 @@ CUDAFFT_HD Ints<F> to_codes(F value, int max_value) {
   } else {
     return bits_as<Ints<F>>(limited(value, 0, max_value) + kRounder) - kRounderBits;
   }
+}
+
+// Four values, rounded and saturated to a byte each.
+template <class F>
+CUDAFFT_HD Ints<F> to_bytes(F first, F second, F third, F fourth) {
+#ifdef __CUDA_ARCH__
+  const auto push = [](float low, float high, int above) {
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(above)
+        : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+    return above;
+  };
+  return push(first, second, push(third, fourth, 0));
+#else
+  return to_codes(first, 255) | to_codes(second, 255) << 8 | to_codes(third, 255) << 16 |
+         to_codes(fourth, 255) << 24;
+#endif
 }
 
 CUDAFFT_HD float reciprocal(float value) {

@@ -41,7 +41,7 @@ void Warp::run_as(const Frame& in, const Frame& out, uint32_t background_argb) c
     grid.blocks += group.mesh.tile_count();
     ++job;
   }
-  kernel.first_job_blocks = groups_[0].mesh.tile_count();
+  kernel.second_job_blocks = grid.blocks - groups_[0].mesh.tile_count();
   launch(device_, grid, kernel);
 }
 

@@ -1,20 +1,14 @@
 // One output sample of a warp: interpolation, alpha and background.
 #pragma once
 
-#include "cuda/passes/warp_lanes.hpp"
-#include "cuda/passes/warp_weights.hpp"
+#include "cuda/passes/warp_column.hpp"
 
 namespace cudafft {
-
-// A transparent sample keeps this much weight, so a wholly transparent area keeps its colours.
-inline constexpr float kLeastAlpha = 1e-5F;
 
 // With four channels the last is alpha, and the colours are premultiplied until `codes`.
 template <int Channels, class F>
 struct WarpSample {
   static constexpr bool kHasAlpha = Channels == 4;
-  static constexpr int kColors = kHasAlpha ? 3 : Channels;
-  static constexpr int kBits = Channels > 2 ? 8 : 16;
 
   F value[Channels];
 
@@ -22,35 +16,23 @@ struct WarpSample {
   // the taps of column i.
   template <int Taps, bool Unrolled, class ReadColumn>
   static CUDAFFT_HD WarpSample interpolate(F x, F y, ReadColumn read_column) {
-    // Two gains undo kTinyUnit between them, and keep every product in range.
-    constexpr float kFirstGain = kTinyUnit < 1 ? 0x1p60F : 1;
-    constexpr float kSecondGain = 1 / (kTinyUnit * kFirstGain);
-    F down[Taps];
+    using Column = ColumnFilter<Channels, Taps, F>;
+    constexpr auto kSecondGain = static_cast<float>(1.0 / Column::kUnit);
+    const Column down(y);
     F across[Taps];
-    tap_weights(y, kFirstGain, down);
     tap_weights(x, kHasAlpha ? 1 : kSecondGain, across);
-    WarpSample sum{};
+    WarpSample sum;
+    CUDAFFT_UNROLL
+    for (F& value : sum.value) value = F{} - Column::kOffset;
     const auto add_column = [&](int i, F column_weight) {
       Ints<F> texels[Taps];
       read_column(i, texels);
-      WarpSample column;
-      CUDAFFT_UNROLL
-      for (int j = 0; j < Taps; ++j) {
-        F weight = down[j];
-        if constexpr (kHasAlpha) {
-          weight = weight * to_floats<F>(texels[j] >> 24 & 255) + weight * kLeastAlpha;
-          column.value[3] = j == 0 ? weight : column.value[3] + weight;
-        }
-        CUDAFFT_UNROLL
-        for (int c = 0; c < kColors; ++c) {
-          const F tap = to_tiny_floats<F>(Channels == 1 ? texels[j] : field_of<kBits>(texels[j], c));
-          column.value[c] = j == 0 ? weight * tap : column.value[c] + weight * tap;
-        }
-      }
+      F column[Channels];
+      down(texels, column);
       CUDAFFT_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        const F term = column_weight * column.value[c];
-        sum.value[c] = Unrolled && i == 0 ? term : sum.value[c] + term;
+        const F term = column_weight * column[c];
+        sum.value[c] = Unrolled && i == 0 && Column::kOffset == 0 ? term : sum.value[c] + term;
       }
     };
     if constexpr (Unrolled) {
@@ -67,7 +49,7 @@ struct WarpSample {
     }
     if constexpr (kHasAlpha) {
       CUDAFFT_UNROLL
-      for (int c = 0; c < Channels; ++c) sum.value[c] *= c < 3 ? kSecondGain : 1 / kFirstGain;
+      for (int c = 0; c < Channels; ++c) sum.value[c] *= c < 3 ? kSecondGain : 1 / Column::kGain;
     }
     return sum;
   }
@@ -84,14 +66,16 @@ struct WarpSample {
 
   // The texel, whose fourth byte is 255 where there are three channels.
   CUDAFFT_HD Ints<F> codes(int max_value) const {
-    Ints<F> texel = Ints<F>{} + (Channels == 3 ? ~0xffffff : 0);
-    const F scale = kHasAlpha ? reciprocal(value[Channels - 1]) : F{} + 1;
-    CUDAFFT_UNROLL
-    for (int c = 0; c < Channels; ++c) {
-      texel |= to_codes(kHasAlpha && c < 3 ? value[c] * scale : value[c], Channels > 2 ? 255 : max_value)
-               << c * kBits;
+    if constexpr (kHasAlpha) {
+      const F scale = reciprocal(value[3]);
+      return to_bytes(value[0] * scale, value[1] * scale, value[2] * scale, value[3]);
+    } else if constexpr (Channels == 3) {
+      return to_bytes(value[0], value[1], value[2], F{} + 255);
+    } else if constexpr (Channels == 2) {
+      return to_codes(value[0], max_value) | to_codes(value[1], max_value) << 16;
+    } else {
+      return to_codes(value[0], max_value);
     }
-    return texel;
   }
 };
 

@@ -6,6 +6,7 @@
 #include "cuda/image/edge.hpp"
 #include "cuda/image/frame.hpp"
 #include "cuda/passes/warp_lanes.hpp"
+#include "cuda/passes/warp_tile.hpp"
 
 namespace cudafft {
 
@@ -42,8 +43,6 @@ struct TexelPlane {
     uint32_t mask = 0;
   };
 
-  static constexpr int kQuadRows = 4;
-
   Component channels[kMaxComponents];
   int count = 0;
   Piece pieces[kMaxComponents];
@@ -56,51 +55,50 @@ struct TexelPlane {
   CUDAFFT_HD int width() const { return channels[0].width; }
   CUDAFFT_HD int height() const { return channels[0].height; }
 
-  CUDAFFT_HD uint32_t* word(int column, int row) const {
-    return reinterpret_cast<uint32_t*>(pieces[0].data + static_cast<ptrdiff_t>(row) * pieces[0].pitch) +
-           column;
-  }
-
-  // The texels of one column at several rows. Their loads are in flight together.
-  template <int Rows>
-  CUDAFFT_HD void load_column(int column, const int (&rows)[Rows], uint32_t (&texels)[Rows]) const {
-    CUDAFFT_UNROLL
-    for (int i = 0; i < Rows; ++i)
-      texels[i] = is_word ? rotate_left(*word(column, rows[i]), pieces[0].rotation) : 0;
-    if (is_word) return;
+  // The texels where some columns and rows cross. A channel's loads are all in flight together.
+  template <int Columns, int Rows>
+  CUDAFFT_HD void gather(const int (&columns)[Columns], const int (&rows)[Rows],
+                         uint32_t (&texels)[Columns][Rows]) const {
+    const auto add = [&]<class Sample>(Sample /*type*/, uint8_t* data, int pitch, int step, int rotation,
+                                       uint32_t mask) {
+      CUDAFFT_UNROLL
+      for (int i = 0; i < Columns * Rows; ++i) {
+        const uint8_t* sample = rows_on(data + columns[i / Rows] * step, rows[i % Rows], pitch);
+        texels[i / Rows][i % Rows] |=
+            rotate_left<uint32_t>(*reinterpret_cast<const Sample*>(sample), rotation) & mask;
+      }
+    };
+    if (is_word) return add(uint32_t(), pieces[0].data, pieces[0].pitch, 4, pieces[0].rotation, ~0U);
     CUDAFFT_ROLLED
     for (int c = 0; c < count; ++c) {
-      const Component channel = channels[c];
-      CUDAFFT_UNROLL
-      for (int i = 0; i < Rows; ++i) texels[i] |= channel.load(column, rows[i]) << c * (count > 2 ? 8 : 16);
-    }
-  }
-
-  // Four columns, from a multiple of 4, inside the frame. Needs pieces.
-  CUDAFFT_HD void load_quads(int column, const int (&rows)[kQuadRows], Words<4> (&quads)[kQuadRows]) const {
-    CUDAFFT_ROLLED
-    for (int i = 0; i < piece_count; ++i) {
-      const int step = channels[0].step;
-      if (step == 1) {
-        add_quads<1>(pieces[i], column, rows, quads);
-      } else if (step == 2) {
-        add_quads<2>(pieces[i], column, rows, quads);
-      } else if (step == 3) {
-        add_quads<3>(pieces[i], column, rows, quads);
+      const Component& channel = channels[c];
+      const int place = c * (count > 2 ? 8 : 16);
+      if (channel.is_wide()) {
+        add(uint16_t(), channel.data, channel.pitch, channel.step, place - channel.shift,
+            0xffffU >> channel.shift << place);
       } else {
-        add_quads<4>(pieces[i], column, rows, quads);
+        add(uint8_t(), channel.data, channel.pitch, channel.step, place, ~0U);
       }
     }
   }
 
- private:
+  // Calls f with the bytes from one pixel to the next, as a constant.
+  template <class F>
+  CUDAFFT_HD auto with_step(F f) const {
+    const int step = channels[0].step;
+    if (step == 1) return f(std::integral_constant<int, 1>());
+    if (step == 2) return f(std::integral_constant<int, 2>());
+    if (step == 3) return f(std::integral_constant<int, 3>());
+    return f(std::integral_constant<int, 4>());
+  }
+
+  // Adds one piece to the texels of four columns, from a multiple of 4, inside the frame.
   template <int Step>
-  static CUDAFFT_HD void add_quads(const Piece piece, int column, const int (&rows)[kQuadRows],
-                                   Words<4> (&quads)[kQuadRows]) {
+  static CUDAFFT_HD void add_quads(const Piece piece, unsigned column, const int (&rows)[kBandRows],
+                                   Words<4> (&quads)[kBandRows]) {
     CUDAFFT_UNROLL
-    for (int row = 0; row < kQuadRows; ++row) {
-      const Words<Step> raw =
-          load_words<Step>(piece.data + column * Step + static_cast<ptrdiff_t>(rows[row]) * piece.pitch);
+    for (int row = 0; row < kBandRows; ++row) {
+      const Words<Step> raw = load_words<Step>(rows_on(piece.data + column * Step, rows[row], piece.pitch));
       CUDAFFT_UNROLL
       for (int i = 0; i < 4; ++i) {
         const int skipped = i * Step % 4 * 8;

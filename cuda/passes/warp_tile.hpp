@@ -9,8 +9,10 @@ namespace cudafft {
 
 inline constexpr int kTileSide = 32;
 inline constexpr int kTileArea = kTileSide * kTileSide;
-// A tile whose source is larger than this is not staged in shared memory.
-inline constexpr int kMaxStagedTexels = 8192;
+// A tile whose source is larger than this is not staged.
+inline constexpr int kMaxStagedTexels = 11000;
+// One item stages four columns of this many rows.
+inline constexpr int kBandRows = 4;
 // Positions beyond this are background under any edge rule.
 inline constexpr float kFarthestPosition = 1e6F;
 
@@ -26,7 +28,8 @@ struct alignas(16) WarpBox {
     scattered,  // each tap is read from the frame
   };
 
-  // The samples that a tile's taps reach, in the frame or out of it. All but `top` are multiples of 4.
+  // The samples that a tile's taps reach, in the frame or out of it. `left` and `width` are multiples of 4,
+  // and `height` of kBandRows.
   int left;
   int top;
   int width;
@@ -36,6 +39,7 @@ struct alignas(16) WarpBox {
   int table;  // which table of positions is the tile's, or -1 where the patch holds
   Source source;
   bool has_background;
+  bool is_inside;  // the whole box is within the frame
 
   // Whole rows of banks, so that neighbours on different rows still read different banks.
   CUDAFFT_HD int pitch() const { return (width + 31) & ~31; }
@@ -79,7 +83,8 @@ struct Coverage {
 
   CUDAFFT_HD bool is_full(double least, double most) const { return least >= low && most <= high; }
   CUDAFFT_HD bool is_none(double least, double most) const {
-    return !(most > low - 1.0 && least < high + 1.0);
+    const bool overlaps = most > low - 1.0 && least < high + 1.0;  // NaN does not
+    return !overlaps;
   }
 };
 

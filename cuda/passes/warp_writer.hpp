@@ -13,8 +13,9 @@ class TexelWriter {
       : plane_(plane),
         column_(column),
         row_(row),
-        first_(Channels > 1 && plane.is_word ? reinterpret_cast<uint8_t*>(plane.word(column, row))
-                                             : plane.channels[0].address(column, row)) {}
+        first_(Channels > 1 && plane.is_word
+                   ? plane.pieces[0].data + static_cast<ptrdiff_t>(row) * plane.pieces[0].pitch + 4 * column
+                   : plane.channels[0].address(column, row)) {}
 
   // The next `Rows` rows.
   template <int Rows>

@@ -162,6 +162,7 @@ void sweep(Device& device) {
   Stage stage(device, "NV12", k1080p);
   for (const Camera& camera : kCameras) {
     stage.row(std::string(", ") + camera.name, stage.lens(camera), cubic);
+    stage.row(std::string(", ") + camera.name + ", alpha 0", stage.lens(camera, 0), cubic);
     stage.row(std::string(", ") + camera.name + ", alpha 1", stage.lens(camera, 1), cubic);
   }
   stage.row("", stage.lens(), nearest);

@@ -137,6 +137,7 @@ TEST_CASE("an ambiguous or malformed calibration is refused with its cause") {
       {k + "D: [0.1, 0, 0, 0]", "model=brown or model=fisheye"},
       {"{fx: 5, fy: 5, cx: 2, cy: 2, k1: 0.1, k2: 0, k3: 0, k4: 0.1}", "model=fisheye"},
       {sample("camchain.yaml"), "set camera to one of 'cam0', 'cam1'"},
+      {replaced(sample("transforms_frames.json"), R"("b.png")", R"("b.png","k1":0.5)"), "one of '0', '1'"},
       {"", "cam.yml: it is empty"},
       {"a: 1", "no camera"},
       {k, "no distortion"},

@@ -139,8 +139,8 @@ DEVICE_TEST("random maps, sizes and edges agree with float64") {
     double m[6];
     for (double& term : m) term = (up_to(2 * reach) - reach) / 256.0;
     const Source source = [&](Point p) {
-      return Point{m[0] * p.x + m[1] * p.y + m[2] + in.layout().width / 2,
-                   m[3] * p.x + m[4] * p.y + m[5] + in.layout().height / 2};  // NOLINT
+      return Point{m[0] * p.x + m[1] * p.y + m[2] + in.layout().width / 2.0,
+                   m[3] * p.x + m[4] * p.y + m[5] + in.layout().height / 2.0};
     };
     const UndistortSettings settings{{kInterpolations[up_to(4)], static_cast<Edge>(up_to(4))},
                                      static_cast<uint32_t>(random())};

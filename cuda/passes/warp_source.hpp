@@ -1,0 +1,178 @@
+// How a tile of a warp reaches its source: through a copy of its box in shared memory, or tap by tap.
+#pragma once
+
+#include "cuda/passes/warp_phases.hpp"
+#include "cuda/passes/warp_texels.hpp"
+#include "cuda/passes/warp_tile.hpp"
+
+namespace cudafft {
+
+struct WarpJob {
+  TexelPlane from;
+  TexelPlane to;
+  WarpMesh mesh;
+  Edge edge = Edge::color;
+  float background[4] = {};
+  uint32_t background_texel = 0;
+  bool has_alpha = false;
+};
+
+// A block's shared memory begins with each column's positions, as a cubic in the row. The box follows.
+struct WarpColumns {
+  float term[2][4][kTileSide];
+};
+
+static_assert(sizeof(WarpColumns) + kMaxStagedTexels * sizeof(uint32_t) <= 46 << 10,
+              "every card must run it");
+
+// The places of `Count` samples in a row or column, under the edge rule.
+template <int Count>
+CUDAFFT_HD void fold_run(int first, int size, Edge edge, int (&places)[Count]) {
+  CUDAFFT_UNROLL
+  for (int i = 0; i < Count; ++i) places[i] = first + i;
+  if (first >= 0 && first + Count <= size) return;
+  // Moving the places along keeps them in registers, and the rule's code short.
+  CUDAFFT_ROLLED
+  for (int i = 0; i < Count; ++i) {
+    CUDAFFT_UNROLL
+    for (int next = 1; next < Count; ++next) places[next - 1] = places[next];
+    places[Count - 1] = fold(first + i, size, edge);
+  }
+}
+
+// Four columns and kBandRows rows of texels.
+using WarpBand = Words<4>[kBandRows];
+
+// From anywhere in or around the frame. `left` is a multiple of 4, and `texels` zero.
+CUDAFFT_HD void load_band(const WarpJob& job, int left, int top, WarpBand& texels) {
+  const TexelPlane& from = job.from;
+  int rows[kBandRows];
+  fold_run(top, from.height(), job.edge, rows);
+  if (from.piece_count > 0 && left >= 0 && left + 4 <= from.width()) {
+    CUDAFFT_ROLLED
+    for (int i = 0; i < from.piece_count; ++i)
+      from.with_step([&](auto step) {
+        TexelPlane::add_quads<decltype(step)::value>(from.pieces[i], left, rows, texels);
+      });
+    return;
+  }
+  // Two columns at a time fit in the registers.
+  CUDAFFT_ROLLED
+  for (int half = 0; half < 2; ++half) {
+    int columns[2];
+    fold_run(left + 2 * half, from.width(), job.edge, columns);
+    uint32_t gathered[2][kBandRows] = {};
+    from.gather(columns, rows, gathered);
+    CUDAFFT_UNROLL
+    for (int i = 0; i < kBandRows; ++i)
+      texels[i] = {texels[i].word[2], texels[i].word[3], gathered[0][i], gathered[1][i]};
+  }
+}
+
+// Copies the box to shared memory, and ends with a barrier. Returns whether any texel's last byte is below
+// 255.
+template <bool Packed, class Block, class LoadBand>
+CUDAFFT_HD bool copy_box(Block block, const WarpBox& box, LoadBand load) {
+  const unsigned quads = static_cast<unsigned>(box.width) / 4;
+  const float per_quad = reciprocal(static_cast<float>(quads));
+  const auto copy = [&](int item) {
+    const int band = static_cast<int>((item + 0.5F) * per_quad);
+    const int column = (item - band * quads) * 4;
+    WarpBand texels = {};
+    load(box.left + column, box.top + band * kBandRows, texels);
+    uint32_t* to =
+        block.template shared<uint32_t>(sizeof(WarpColumns)) + band * kBandRows * box.pitch() + column;
+    uint32_t common_bits = ~0U;
+    CUDAFFT_UNROLL
+    for (int i = 0; i < kBandRows; ++i) {
+      *reinterpret_cast<Words<4>*>(to + i * box.pitch()) = texels[i];
+      common_bits &= texels[i].word[0] & texels[i].word[1] & texels[i].word[2] & texels[i].word[3];
+    }
+    return common_bits >> 24 != 255;
+  };
+  const int items =
+      box.source == WarpBox::Source::staged ? quads * (static_cast<unsigned>(box.height) / kBandRows) : 0;
+  if constexpr (Packed) return any_of_phase(block, items, copy);
+  block.each(items, copy);
+  return false;
+}
+
+// Ends with a barrier. Returns whether all that the tile shows is known to be opaque.
+template <bool Packed, class Block>
+CUDAFFT_HD bool stage_box(Block block, const WarpJob& job, const WarpBox& box) {
+  const TexelPlane& from = job.from;
+  const auto copy_inside = [&](auto step) {
+    return copy_box<Packed>(block, box, [&](int left, int top, WarpBand& texels) {
+      const int rows[kBandRows] = {top, top + 1, top + 2, top + 3};
+      TexelPlane::add_quads<decltype(step)::value>(from.pieces[0], left, rows, texels);
+    });
+  };
+  const auto load_anywhere = [&](int left, int top, WarpBand& texels) { load_band(job, left, top, texels); };
+  const bool has_translucent = from.piece_count == 1 && box.is_inside
+                                   ? from.with_step(copy_inside)
+                                   : copy_box<Packed>(block, box, load_anywhere);
+  const bool shows_translucent_background = box.has_background && job.background_texel >> 24 != 255;
+  return !job.has_alpha ||
+         (box.source == WarpBox::Source::staged && !has_translucent && !shows_translucent_background);
+}
+
+// Reads taps from the staged box. Their addresses are worked out as tiny floats, which need no conversion.
+template <int Taps, class F>
+struct StagedTaps {
+  template <class Block>
+  CUDAFFT_HD StagedTaps(Block block, const WarpBox& box)
+      : texels(block.template shared<uint8_t>(sizeof(WarpColumns))), pitch(box.pitch() * sizeof(int32_t)) {}
+
+  CUDAFFT_HD auto operator()(F x, F y) const {
+#ifdef __CUDA_ARCH__
+    // An address in shared memory is itself a small number.
+    const float start = to_tiny_floats<float>(__cvta_generic_to_shared(texels));
+    const auto at = [](int address) {
+      return static_cast<const uint8_t*>(__cvta_shared_to_generic(address));
+    };
+#else
+    const float start = 0;
+    const auto at = [base = texels](int offset) { return base + offset; };
+#endif
+    const Ints<F> first = from_tiny_floats(y * to_tiny_floats<float>(pitch) +
+                                           (x * static_cast<float>(sizeof(int32_t) * kTinyUnit) + start));
+    return [first, at, this](int column, Ints<F>(&taps)[Taps]) {
+      CUDAFFT_UNROLL
+      for (int j = 0; j < Taps; ++j) {
+        taps[j] = from_lanes<Ints<F>>([&](int lane) {
+          return reinterpret_cast<const int32_t*>(at(int_in(first, lane)) + j * pitch)[column];
+        });
+      }
+    };
+  }
+
+  const uint8_t* texels;
+  int pitch;
+};
+
+// Reads a sample's taps from the frame itself, `Columns` columns at a time.
+template <int Taps, int Columns>
+struct ScatteredTaps {
+  CUDAFFT_HD ScatteredTaps(const WarpJob& warp, int x, int y) : job(warp), left(x) {
+    fold_run(y, job.from.height(), job.edge, rows);
+  }
+
+  CUDAFFT_HD void operator()(int column, int32_t (&texels)[Taps]) {
+    if (column % Columns == 0) {
+      int columns[Columns];
+      fold_run(left + column, job.from.width(), job.edge, columns);
+      CUDAFFT_UNROLL
+      for (int i = 0; i < Columns * Taps; ++i) words[i / Taps][i % Taps] = 0;
+      job.from.gather(columns, rows, words);
+    }
+    CUDAFFT_UNROLL
+    for (int j = 0; j < Taps; ++j) texels[j] = words[column % Columns][j];
+  }
+
+  const WarpJob& job;
+  int left;
+  int rows[Taps];
+  uint32_t words[Columns][Taps];
+};
+
+}  // namespace cudafft
