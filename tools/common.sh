@@ -41,11 +41,11 @@ install_build_packages() {
   fi
 }
 
-# Each GPU architecture costs a compilation, so a build for this machine takes its own cards' alone.
+# Each of the default gpu_archs costs a compilation, so take only those that serve this machine's cards.
 local_gpu_archs() {
   local archs
-  archs=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d . | grep -xE '[0-9]+' |
-    sort -nu | paste -sd,) || true
+  archs=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+    awk '$1 + 0 > 0 { print ($1 >= 9 ? 90 : $1 == 8.7 ? 87 : $1 >= 8 ? 80 : 75) }' | sort -u | paste -sd,) || true
   echo "${archs:-75}"
 }
 

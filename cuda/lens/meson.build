@@ -1,4 +1,4 @@
-core_sources += files(
+lens_sources = files(
   'calibration.cpp',
   'cameras.cpp',
   'fields.cpp',
@@ -15,6 +15,7 @@ core_sources += files(
   'view.cpp',
   'yaml_dialect.cpp',
 )
+lens_dependencies = []
 foreach name : ['glib-2.0', 'pugixml', 'yaml-0.1']
-  core_dependencies += dependency(name, include_type: 'system')
+  lens_dependencies += dependency(name, include_type: 'system')
 endforeach
