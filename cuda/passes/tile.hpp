@@ -190,7 +190,8 @@ class TilePass {
 
   template <class T>
   static CUDAFFT_HD ComplexOf<T>& at(Half<T>& upper, Half<T>& lower, int row, int column, int group) {
-    return (row < kHop ? upper : lower)[row % kHop][column][group];
+    auto& half = row < kHop ? upper : lower;
+    return half[row % kHop][column][group];
   }
 
   template <class T>
