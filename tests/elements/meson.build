@@ -3,8 +3,11 @@ element_test_sources = files('harness.cpp', 'subjects.cpp', 'video.cpp',
 if with_cuda
   element_test_sources += files('gpu_test.cpp')
 endif
+element_test_environment = plugin_environment
 if get_option('b_sanitize') == 'thread'
   element_test_sources += files('thread_sanitizer.cpp')
+  # GStreamer's scanner cannot load such a plugin, and the sanitizer cannot see OpenMP's barriers.
+  element_test_environment += {'GST_REGISTRY_FORK': 'no', 'OMP_NUM_THREADS': '1'}
 endif
 if gstreamer_cuda.found()
   element_test_sources += files('clip_test.cpp', 'cuda_memory_test.cpp')
@@ -20,7 +23,7 @@ element_tests = executable('test-elements', element_test_sources,
   dependencies: [testing, gstreamer, dependency('gstreamer-check-1.0', include_type: 'system'),
                  dependency('gstreamer-controller-1.0', include_type: 'system')])
 
-test('elements', element_tests, depends: plugin, timeout: 900, env: plugin_environment)
+test('elements', element_tests, depends: plugin, timeout: 900, env: element_test_environment)
 
 if with_cuda
   old_driver = shared_library('cuda', 'old_driver.c', soversion: 1)

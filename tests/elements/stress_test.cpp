@@ -239,19 +239,25 @@ BACKEND_TEST("starting and stopping leaks nothing and changes nothing") {
   const Outcome first = Pipeline(whole_pipeline(3), backend).run();
   live_objects();
   REQUIRE((own(gst_buffer_new()) && live_objects() > 0));
-  {
-    Pipeline pipeline(whole_pipeline(3), backend);
-    pipeline.run();
-    const size_t gpu_memory = free_gpu_memory();
-    const long heap = heap_in_use();
-    for (int cycle = 0; cycle < how_many(10, 200); ++cycle) CHECK(same_frames(pipeline.run(), first));
-    // The allocators' caches settle within this much.
-    CHECK(heap_in_use() - heap < 256 * 1024);
-    if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
-  }
-  // A streaming thread lets go of its task a moment after it is joined.
-  for (int wait = 0; wait < 1000 && live_objects() > 0; ++wait) g_usleep(10000);
+  // What malloc caches for a thread counts as in use, so each thread that takes part must end.
+  g_thread_pool_set_max_unused_threads(0);
+  const auto restart = [&](int cycles) {
+    std::async(std::launch::async, [&] {
+      Pipeline pipeline(whole_pipeline(3), backend);
+      for (int cycle = 0; cycle < cycles; ++cycle) CHECK(same_frames(pipeline.run(), first));
+    }).get();
+  };
+  restart(2);
+  const size_t gpu_memory = free_gpu_memory();
+  const long heap = heap_in_use();
+  restart(how_many(10, 200));
+  // A streaming thread lets go of its task, and ends, a moment after it is joined.
+  constexpr long kSlack = 128 * 1024;
+  for (int wait = 0; wait < 500 && (live_objects() > 0 || heap_in_use() - heap >= kSlack); ++wait)
+    g_usleep(10000);
   CHECK(live_objects() == 0);
+  CHECK(heap_in_use() - heap < kSlack);
+  if (backend == "cuda") CHECK(free_gpu_memory() == gpu_memory);
 }
 
 TEST_CASE("1024 matches a frame fill a bus that nobody reads, unless messages are off") {
