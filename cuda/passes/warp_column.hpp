@@ -25,7 +25,7 @@ struct ColumnFilter {
     for (int j = 0; j < Taps; ++j) {
       F weight = weights[j];
       if constexpr (Channels == 4) {
-        weight = weight * to_floats<F>(field_of<8>(texels[j], 3)) + weight * kLeastAlpha;
+        weight = weight * to_floats<F>(texels[j] >> 24 & 255) + weight * kLeastAlpha;
         sums[3] = j == 0 ? weight : sums[3] + weight;
       }
       CUDAFFT_UNROLL

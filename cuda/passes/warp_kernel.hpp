@@ -33,6 +33,13 @@ struct WarpKernel {
   }
 
  private:
+  // Rows that a GPU thread makes at once share the loop's cost: as many as its registers hold.
+  static CUDAFFT_HD constexpr int rows_in_flight(int channels) {
+    if (Taps == 6) return 1;
+    if (Taps == 4 && channels == 4) return 2;
+    return Taps == 2 && channels == 1 ? 8 : 4;
+  }
+
   template <int Colors, class Block>
   static CUDAFFT_HD void make_tile(Block block, const WarpJob& job, int index) {
     const WarpTile& tile = job.mesh.tiles[index];
@@ -58,9 +65,7 @@ struct WarpKernel {
   static CUDAFFT_HD void draw(Block block, const WarpJob& job, const WarpBox& box, const WarpLimits* limits) {
     using F = typename Block::Floats;
     if (box.source == WarpBox::Source::staged) {
-      // Rows in flight at once share the loop's cost, where the registers hold them.
-      constexpr int kWork = Taps * Taps * (Channels == 3 ? 1 : Channels);
-      constexpr int kRun = Block::kLanes > 1 || kWork > 32 ? 1 : 4;
+      constexpr int kRun = Block::kLanes > 1 ? 1 : rows_in_flight(Channels);
       constexpr bool kUnrolled = Block::kLanes == 1 || Taps <= 2;
       const StagedTaps<Taps, F> read(block, box);
       if constexpr (Block::kLanes == 1) {
