@@ -9,6 +9,9 @@ testing = declare_dependency(
 
 plugin_environment = {'GST_PLUGIN_PATH': fs.parent(plugin.full_path()),
                       'GST_REGISTRY': meson.project_build_root() / 'registry.bin'}
+if get_option('b_sanitize').contains('address')
+  subdir('sanitizer')
+endif
 
 subdir('core')
 subdir('elements')
