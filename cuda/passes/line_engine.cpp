@@ -85,7 +85,8 @@ int LineEngine::own_group_bits(const LineShape& shape) const {
 }
 
 void LineEngine::arrange(const LineShape* shapes, int count, LineBlock* blocks, Grid* grids) const {
-  const bool gpu = device_.is_gpu();
+  // The build that looks for races on the host also shapes its blocks as the GPU does.
+  const bool gpu = device_.is_gpu() || CUDAFFT_REVERSE_HOST_LOOPS != 0;
   int items = 1;
   size_t bytes = 0;
   for (int i = 0; i < count; ++i) {
