@@ -10,27 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from denoise_runners import Frames, ffmpeg, ours, peers, psnr, through_h264, tuned_psnr, with_noise
+from denoise_runners import ours, peers, through_h264, tuned_psnr, with_noise
+from quality import OTHERS, SIX, Frames, ffmpeg, heading, photos, psnr, row
 from scipy import ndimage
-from skimage import color, data, io
 
-SIX = "camera.png astronaut.png coffee.png chelsea.png motorcycle_left.png brick.png".split()
-OTHERS = "rocket.jpg coins.png moon.png ihc.png retina.jpg cell.png".split()
 COLOUR = "astronaut.png coffee.png chelsea.png motorcycle_left.png rocket.jpg ihc.png".split()
 PRESETS = ("fast", "balanced", "best")
 SIGMAS = (10, 25)
 LENGTH = 16  # frames of each video
-
-
-def photos(names: Sequence[str], in_colour: bool = False, side: int = 288) -> Frames:
-    def centre(name: str) -> Frames:
-        picture = io.imread(Path(data.__file__).parent / name)
-        if picture.ndim == 3 and not in_colour:
-            picture = np.round(255 * color.rgb2gray(picture))
-        top, left = ((length - side) // 2 for length in picture.shape[:2])
-        return np.asarray(picture[top : top + side, left : left + side], np.uint8)
-
-    return np.stack([centre(name) for name in names])
 
 
 def pan(picture: Frames, right: float, down: float) -> Frames:
@@ -45,16 +32,6 @@ def clip(path: Path) -> Frames:
     graph = "trim=start_frame=30,crop=384:384,extractplanes=y"
     luma = ffmpeg(["-i", str(path), *f"-vf {graph} -fps_mode passthrough -frames:v {LENGTH} -f rawvideo -".split()])
     return np.frombuffer(luma, np.uint8).reshape(-1, 384, 384)
-
-
-def row(name: str, cells: Sequence[str | float]) -> None:
-    print("|", " | ".join([name, *(c if isinstance(c, str) else f"{c:.2f}" for c in cells)]), "|", flush=True)
-
-
-def heading(title: str, columns: Sequence[str]) -> None:
-    print()
-    row(title, columns)
-    print("|---" * (len(columns) + 1) + "|")
 
 
 def comparison(sets: dict[str, Frames], variants: dict[str, list[str]], video: bool, cache: Path) -> None:

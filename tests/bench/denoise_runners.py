@@ -2,27 +2,16 @@
 
 import hashlib
 import re
-import subprocess
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from quality import Frames, ffmpeg, psnr, raw_input, through_gstreamer
 from scipy import ndimage
 
-# Frame, row, column and, for RGB, channel. Values are 8-bit levels.
-Frames = NDArray[Any]
 # PSNR, from a value for each of a peer's settings.
 Score = Callable[[list[object]], float]
-
-
-def psnr(result: Frames, clean: Frames) -> float:
-    """The mean over the frames; 99 for one that is exact."""
-    errors = np.square(result.astype(np.float32) - clean).reshape(len(clean), -1).mean(axis=1)
-    return float(np.mean(np.minimum(10 * np.log10(255**2 / np.maximum(errors, 1e-9)), 99)))
 
 
 def with_noise(clean: Frames, sigma: float | Frames, blur: float = 0) -> Frames:
@@ -35,26 +24,11 @@ def with_noise(clean: Frames, sigma: float | Frames, blur: float = 0) -> Frames:
 
 
 def ours(frames: Frames, *properties: str, wide: bool = False) -> tuple[Frames, float]:
-    """The result, and the last measured-sigma. The width is a multiple of 4; `wide` goes through 16 bits."""
+    """The result, and the last measured-sigma. `wide` goes through 16 bits."""
     samples = frames.astype("<u2") * 257 if wide else frames.astype(np.uint8)
-    kind = "rgb" if frames.ndim == 4 else "gray16-le" if wide else "gray8"
-    with tempfile.TemporaryDirectory() as folder:
-        samples.tofile(Path(folder) / "in")
-        source = f"filesrc location=in ! rawvideoparse format={kind} width={frames.shape[2]} height={frames.shape[1]}"
-        command = ["gst-launch-1.0", "-v", *source.split(), "!", "cudafftdenoise", *properties]
-        command += ["!", "filesink", "location=out"]
-        log = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-        result = np.fromfile(Path(folder) / "out", samples.dtype).reshape(frames.shape)
+    result, log = through_gstreamer(samples, ["cudafftdenoise", *properties])
     sigmas = re.findall(r"measured-sigma = (\S+)", log)
     return result / 257 if wide else result, float(sigmas[-1]) if sigmas else 0.0
-
-
-def ffmpeg(arguments: Sequence[str], data: bytes = b"") -> bytes:
-    return subprocess.run(["ffmpeg", "-v", "error", *arguments], input=data, check=True, stdout=subprocess.PIPE).stdout
-
-
-def raw_input(frames: Frames, pixel_format: str) -> list[str]:
-    return ["-f", "rawvideo", "-pix_fmt", pixel_format, "-s", f"{frames.shape[2]}x{frames.shape[1]}", "-i", "-"]
 
 
 def through_h264(frames: Frames, crf: int) -> Frames:

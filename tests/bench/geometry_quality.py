@@ -4,14 +4,9 @@
 It needs NumPy, SciPy, OpenCV, scikit-image, ffmpeg, and a gst-launch-1.0 that finds the plugin.
 """
 
-import subprocess
-import tempfile
-from pathlib import Path
-
 import cv2
 import numpy as np
-from denoise_quality import OTHERS, SIX, heading, photos, row
-from denoise_runners import Frames, ffmpeg, psnr, raw_input
+from quality import OTHERS, SIX, Frames, ffmpeg, heading, photos, psnr, raw_input, row, through_gstreamer
 from scipy import fft, ndimage
 
 SIDE = 288
@@ -21,13 +16,7 @@ DISC = np.hypot(*(np.indices((SIDE, SIDE)) - MIDDLE)) < 0.45 * SIDE
 
 
 def through(frames: Frames, chain: list[str]) -> Frames:
-    kind = "gray8" if frames.dtype == np.uint8 else "gray16-le"
-    source = ["filesrc location=in", f"rawvideoparse format={kind} width={SIDE} height={SIDE}"]
-    with tempfile.TemporaryDirectory() as folder:
-        frames.tofile(Path(folder) / "in")
-        description = " ! ".join([*source, *chain, "filesink location=out"])
-        subprocess.run(["gst-launch-1.0", "-q", *description.split()], cwd=folder, check=True, capture_output=True)
-        return np.fromfile(Path(folder) / "out", frames.dtype).reshape(frames.shape)
+    return through_gstreamer(frames, " ! ".join(chain).split())[0]
 
 
 def scaled(frames: Frames, element: str, side: int) -> Frames:
