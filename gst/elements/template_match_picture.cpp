@@ -3,20 +3,23 @@
 #include <gst/video/video.h>
 
 #include <filesystem>
-#include <fstream>
 #include <limits>
 
 #include "cuda/runtime/error.hpp"
 #include "gst/base/ref.hpp"
+#include "gst/elements/template_match_formats.hpp"
 
 namespace cudafft {
 namespace {
 
 constexpr GstClockTime kPatience = 30 * GST_SECOND;
+// More than an 8-bit picture of the largest size takes.
+constexpr size_t kMostBytes = size_t{1100} << 20;
 
-// Grey and RGB pictures pass the converter untouched, as its matrices would round them.
+// The queue keeps the file in one buffer, which the decoders of BMP and TIFF need. Grey and RGB pictures pass
+// the converter untouched, as its matrices would round them.
 constexpr const char* kDecoder =
-    "filesrc name=file ! decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
+    "filesrc name=file ! queue ! decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
     "video/x-raw,format={RGBA,RGB,ARGB64,RGBA64_BE,GRAY8,GRAY16_LE,GRAY16_BE} ! fakesink name=sink";
 
 [[noreturn]] void refuse(const std::string& path, const auto&... why) {
@@ -55,14 +58,14 @@ void watch_decoder(GstBin* /*bin*/, GstElement* added, gpointer /*unused*/) {
   }
 }
 
-Ref<GstSample> decode(const std::string& path) {
+Ref<GstSample> decode(const std::string& path, size_t bytes) {
   GError* error = nullptr;
   const std::unique_ptr<GstElement, Stop> pipeline(
       gst_parse_launch_full(kDecoder, nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
   if (!pipeline) refuse(path, own(error)->message);
   gst_object_ref_sink(pipeline.get());
   const auto part = [&](const char* name) { return own(gst_bin_get_by_name(GST_BIN(pipeline.get()), name)); };
-  g_object_set(part("file").get(), "location", path.c_str(), nullptr);
+  g_object_set(part("file").get(), "location", path.c_str(), "blocksize", static_cast<guint>(bytes), nullptr);
   g_signal_connect(part("decoder").get(), "element-added", G_CALLBACK(watch_decoder), nullptr);
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   const auto outcome = own(
@@ -97,35 +100,21 @@ void unpack(const GstVideoFrame& frame, TemplatePicture& picture) {
   }
 }
 
-// What pngdec calls ARGB64 starts one word into its buffer, and so ends one word past it. The order is RGBA,
-// except that older versions put the filler of a file with no alpha first. False for any other file.
-bool unpack_deep_png(const std::string& path, const GstVideoFrame& frame, TemplatePicture& picture) {
-  constexpr int kColourTypeAt = 25;
-  constexpr char kRgb = 2;
-  std::string header(kColourTypeAt + 1, '\0');
-  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
-  if (GST_VIDEO_FRAME_FORMAT(&frame) != GST_VIDEO_FORMAT_ARGB64 || !header.starts_with("\x89PNG"))
-    return false;
-  const size_t count = picture.pixels.size();
-  if (frame.map[0].maxsize < 8 * count + 2) refuse(path, "pngdec lost a part of it; save it with 8 bits");
-  const uint16_t* words = static_cast<const uint16_t*>(frame.data[0]) + 1;
-  const bool opaque = header[kColourTypeAt] == kRgb;
-  int red = 0;
-  for (size_t i = 0; opaque && i < count; ++i) red |= static_cast<int>(words[4 * i + 3] != UINT16_MAX);
-  for (size_t i = 0; i < count; ++i) {
-    const auto channel = [&](int index) { return words[4 * i + index] / float{UINT16_MAX}; };
-    picture.pixels[i] = {channel(red), channel(red + 1), channel(red + 2), opaque ? 1 : channel(3)};
-  }
-  return true;
-}
-
 }  // namespace
 
 TemplatePicture read_template(const std::string& path) {
   std::error_code why;
   // Opening a pipe or a device could block for ever.
   if (!std::filesystem::is_regular_file(path, why)) refuse(path, why ? why.message() : "it is not a file");
-  const Ref<GstSample> sample = decode(path);
+  if (std::filesystem::file_size(path, why) > kMostBytes) refuse(path, "it is too large for a picture");
+  GError* error = nullptr;
+  gchar* contents = nullptr;
+  gsize bytes = 0;
+  if (!g_file_get_contents(path.c_str(), &contents, &bytes, &error)) refuse(path, own(error)->message);
+  const Ref<gchar> held(contents);
+  const std::string_view file(contents, bytes);
+  if (file.empty()) refuse(path, "it is empty");
+  const Ref<GstSample> sample = decode(path, file.size());
   GstVideoInfo info;
   GstVideoFrame frame;
   if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get())) ||
@@ -138,9 +127,11 @@ TemplatePicture read_template(const std::string& path) {
   picture.pixels.resize(static_cast<size_t>(info.width) * info.height);
   if (GST_VIDEO_INFO_COMP_DEPTH(&info, 0) == 8) {
     unpack<uint8_t>(frame, picture);
-  } else if (!unpack_deep_png(path, frame, picture)) {
+  } else if (!unpack_deep_png(file, frame, picture)) {
     unpack<uint16_t>(frame, picture);
   }
+  apply_colour_key(file, picture);
+  apply_orientation(file, picture);
   return picture;
 }
 

@@ -197,6 +197,13 @@ BACKEND_TEST("cudatemplatematch reads every kind of PNG exactly") {
         Png{21, 17, Png::grey, depth}.bytes([&](int x, int y) { return Channels{k * part(x, y)}; }));
     files.push_back(
         Png{21, 17, Png::rgb, depth}.bytes([&](int x, int y) { return Channels(3, k * part(x, y)); }));
+    for (const Png::Type type : {Png::grey, Png::rgb}) {
+      const int channels = type == Png::rgb ? 3 : 1;
+      std::string key;
+      for (int i = 0; i < channels; ++i) key += Png::big_endian(7 * k, 2);
+      files.push_back(Png{21, 17, type, depth, Png::chunk("tRNS", key)}.bytes(
+          [&](int x, int y) { return Channels(channels, k * grey(x, y)); }));
+    }
     files.push_back(Png{21, 17, Png::grey_alpha, depth}.bytes(
         [&](int x, int y) { return Channels{k * grey(x, y), k * alpha(x)}; }));
     files.push_back(Png{21, 17, Png::rgba, depth}.bytes([&](int x, int y) {
@@ -222,6 +229,57 @@ BACKEND_TEST("cudatemplatematch reads every kind of PNG exactly") {
   }
 }
 
+BACKEND_TEST("cudatemplatematch turns a photo as its Exif data says") {
+  const TemporaryFolder folder;
+  const Picture part = cut(scene(), {40, 30, 32, 16});
+  Harness harness("cudatemplatematch threshold=0.99", backend);
+  for (int orientation = 1; orientation <= 8; ++orientation) {
+    CAPTURE(orientation);
+    // Exif names the sides that the first stored row and column show: top and left, top and right, bottom and
+    // right, bottom and left; then left and top, right and top, right and bottom, left and bottom.
+    const bool rows_are_upright = orientation > 4;
+    const bool from_right = orientation % 4 >= 2;
+    const bool from_bottom = (orientation - 1) % 4 >= 2;
+    const Picture stored(rows_are_upright ? 16 : 32, rows_are_upright ? 32 : 16, [&](int x, int y) {
+      if (rows_are_upright) std::swap(x, y);
+      return part(from_right ? 31 - x : x, from_bottom ? 15 - y : y);
+    });
+    REQUIRE(Pipeline("filesrc location=" + folder.write("t.png", grey_png(stored)) +
+                         " ! pngdec ! jpegenc quality=100 ! filesink location=" + folder.path("t.jpg"),
+                     backend)
+                .run()
+                .error() == "");
+    const auto word = [](int value) { return Png::big_endian(value, 2); };
+    const std::string exif = "Exif" + word(0) + "MM" + word(42) + Png::big_endian(8) + word(1) + word(0x112) +
+                             word(3) + Png::big_endian(1) + word(orientation) + word(0) + Png::big_endian(0);
+    harness.set("template", folder.write("t.jpg", folder.read("t.jpg").insert(
+                                                      2, word(0xffe1) + word(exif.size() + 2) + exif)));
+    const Report report = report_of(harness, video_of(scene()));
+    CHECK(Channels{report["n-matches"], report["x"], report["y"], report["width"]} ==
+          Channels{1, 40, 30, 32});
+  }
+}
+
+BACKEND_TEST("cudatemplatematch reads a BMP of many blocks, where GStreamer has a decoder") {
+  const auto little_endian = [](uint32_t value) {
+    std::string bytes = Png::big_endian(value);
+    return std::string(bytes.rbegin(), bytes.rend());
+  };
+  std::string file = "BM";
+  for (const int field : {54 + 3 * 64 * 48, 0, 54, 40, 64, 48, 24 << 16 | 1, 0, 0, 0, 0, 0, 0})
+    file += little_endian(field);
+  for (int i = 0; i < 64 * 48; ++i)
+    file += std::string(3, static_cast<uint8_t>(scene()(9 + i % 64, 5 + 47 - i / 64)));
+  const TemporaryFolder folder;
+  Harness harness("cudatemplatematch template=" + folder.write("t.bmp", file), backend);
+  if (own(gst_element_factory_find("avdec_bmp"))) {
+    CHECK(report_of(harness, video_of(scene())).found_only(9, 5));
+  } else {
+    CHECK(harness.refusal(video_of(scene())).c_str() ==
+          contains("t.bmp: it is no picture that this GStreamer decodes"));
+  }
+}
+
 BACKEND_TEST("cudatemplatematch finds a piece of a screenshot in the limited-range stream") {
   const TemporaryFolder folder;
   // From RGB, because some of the pattern's own YUV colours are outside what a screenshot can hold.
@@ -233,13 +291,11 @@ BACKEND_TEST("cudatemplatematch finds a piece of a screenshot in the limited-ran
       CAPTURE(colorimetry);
       CAPTURE(encoder);
       const std::string stream = source + colorimetry;
-      REQUIRE(Pipeline(stream +
-                           " ! videoconvert ! video/x-raw,format=RGB ! "
-                           "videocrop left=100 right=100 top=140 bottom=50 ! " +
-                           encoder + " ! filesink location=" + folder.path("cut"),
-                       backend)
-                  .run()
-                  .error() == "");
+      const std::string saver = encoder + " ! filesink location=" + folder.path("cut");
+      const std::string cutter =
+          " ! videoconvert ! video/x-raw,format=RGB ! videocrop left=100 right=100 top=140 bottom=50 ! " +
+          saver;
+      REQUIRE(Pipeline(stream + cutter, backend).run().error() == "");
       const Outcome outcome =
           Pipeline(stream + " ! cudatemplatematch method=sqdiff-normed template=" + folder.path("cut") +
                        " ! fakesink",
