@@ -80,6 +80,7 @@ int LineEngine::own_group_bits(const LineShape& shape) const {
          shape.lines >> bits > 8 * device_.processors) {
     ++bits;
   }
+  if (shape.group_bits >= 0) bits = shape.group_bits;
   while (lay_out(shape, bits, block) > device_.shared_memory_limit) --bits;
   return bits;
 }
@@ -109,7 +110,10 @@ void LineEngine::arrange(const LineShape* shapes, int count, LineBlock* blocks, 
     grids[i].shared_bytes = lay_out(shapes[i], bits, blocks[i]);
     all_blocks += grids[i].blocks = divide_up(shapes[i].lines, lanes() << bits);
   }
-  const int threads = threads_for(items, clamped(divide_up(all_blocks, device_.processors), 1, room));
+  int threads = threads_for(items, clamped(divide_up(all_blocks, device_.processors), 1, room));
+  if (count == 1 && shapes[0].threads > 0) {
+    threads = clamped(round_up(shapes[0].threads, kWarp), kLeastThreads, kThreadsPerProcessor / 2);
+  }
   for (int i = 0; i < count; ++i) {
     grids[i].threads = threads;
     blocks[i].workers = gpu ? threads : 1;

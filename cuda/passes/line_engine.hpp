@@ -21,6 +21,9 @@ struct LineShape {
   int shared_bytes_per_line = 0;
   // Lets a mixing Op's `resize` stand in for its `mix`: both lengths are this times one of kRadixPairs.
   int common_length = 0;
+  // For a GPU pass that does better with a shape of its own: log2 of a block's lines, and its threads.
+  int group_bits = -1;
+  int threads = 0;
 
   int inverse_length() const { return second_length > 0 ? second_length : length; }
 };

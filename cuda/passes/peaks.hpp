@@ -9,7 +9,7 @@
 #include <climits>
 #include <cmath>
 
-#include "cuda/runtime/portable.hpp"
+#include "cuda/fft/factors.hpp"
 
 namespace cudafft {
 
@@ -32,6 +32,24 @@ CUDAFFT_HD float value_in(Key key) {
   return std::bit_cast<float>(bits ^ ((~bits >> 31) | 0x80000000U));
 }
 
+// For a key in device memory that only this block changes. Threads of a warp settle it among themselves
+// first. Returns a value that the key has reached: the best of those threads', or on the host the best so
+// far.
+CUDAFFT_HD float raise_key(Key* target, Key key) {
+#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 800
+  const unsigned rivals =
+      __match_any_sync(__activemask(), static_cast<unsigned>(reinterpret_cast<size_t>(target)));
+  const Key best = Key{__reduce_max_sync(rivals, static_cast<unsigned>(key >> 32))} << 32;
+  if (key < best) return value_in(best);
+#endif
+  atomicMax(target, key);
+  return value_in(key);
+#else
+  return value_in(*target = greater(*target, key));
+#endif
+}
+
 struct Greatest {
   template <class T>
   CUDAFFT_HD T operator()(T a, T b) const {
@@ -39,17 +57,26 @@ struct Greatest {
   }
 };
 
+// Columns that lie `period` apart form a comb. Where none of a comb's values is eligible or near its row's
+// best, they may be left unwritten, but for kSkipped in place of the first.
 struct PeakMap {
+  static constexpr float kSkipped = -INFINITY;
+
   float* values = nullptr;
   int columns = 0;
   int rows = 0;
   int pitch = 0;
+  int period = 0;
+  Divisor by_period;
   float tolerance = 0;
   Key* row_best = nullptr;       // of all values in a row
   Key* row_best_peak = nullptr;  // of its peaks
   unsigned* peak_bits = nullptr;
 
-  CUDAFFT_HD float at(int x, int y) const { return values[y * pitch + x]; }
+  CUDAFFT_HD float at(int x, int y) const {
+    const float value = values[y * pitch + x];
+    return values[y * pitch + x - by_period.into(x) * period] == kSkipped ? kSkipped : value;
+  }
   CUDAFFT_HD int words() const { return divide_up(columns, 32); }
   // The least value that counts as equal to `value`.
   CUDAFFT_HD float least_equal(float value) const { return value - tolerance - 2e-6F * std::fabs(value); }
@@ -63,13 +90,41 @@ struct Spacing {
   CUDAFFT_HD bool joins(int dx, int dy) const { return dx > -x && dx < x && dy > -y && dy < y; }
 };
 
-// A block for each row marks its peaks: eligible values that no neighbour clearly exceeds.
+struct alignas(16) Candidate {
+  int x;
+  int y;
+  float value;
+  bool is_peak;  // else it only contends for the map's best position
+};
+
+// Candidates in device memory, in no order.
+struct CandidateList {
+  // How many equals of the picks are listed, for the best position and again for the peaks.
+  static constexpr int kMaxEquals = 32;
+
+  struct Counts {
+    int listed;
+    int peaks;  // marked so far; 0 between frames
+  };
+
+  Candidate* candidates;
+  Counts* counts;
+  int wanted;  // peaks. 0: none are marked, and the best position stands for the only one
+
+  // Each pick brings the greatest of its equals with it.
+  CUDAFFT_HD int room_for_peaks() const { return 2 * wanted + kMaxEquals; }
+  CUDAFFT_HD int capacity() const { return room_for_peaks() + 2 + kMaxEquals; }
+};
+
+// A block for each row marks its peaks: eligible values that no neighbour clearly exceeds. It also lists
+// them, while there is room.
 struct MarkPeaksKernel {
   static constexpr int kMaxThreads = 256;
   static constexpr int kMinBlocks = 8;
 
   PeakMap map;
-  float least_eligible;  // rows that stay below it are not read
+  CandidateList list;
+  float least_eligible;  // no value below it is; rows that stay below it are not read
 
   CUDAFFT_HD size_t shared_bytes() const { return sizeof(Key) + map.words() * sizeof(unsigned); }
 
@@ -84,9 +139,12 @@ struct MarkPeaksKernel {
     });
     block.each(value_in(map.row_best[y]) < least_eligible ? 0 : map.columns, [&](int x) {
       const float value = map.at(x, y);
-      if (!is_eligible(value) || value < map.least_equal(best_around(x, y))) return;
+      if (!is_eligible(value) || value < least_eligible || value < map.least_equal(best_around(x, y))) return;
       block.atomic_add(&bits[x / 32], 1U << x % 32);
       block.atomic_max(best, key_of(value, x));
+      if (const int place = block.atomic_add(&list.counts->peaks, 1); place < list.room_for_peaks()) {
+        list.candidates[place] = {x, y, value, true};
+      }
     });
     block.each_unsynced(map.words(), [&](int word) {
       map.peak_bits[y * map.words() + word] = bits[word];
@@ -106,46 +164,38 @@ struct MarkPeaksKernel {
   }
 };
 
-struct Candidate {
-  int x;
-  int y;
-  float value;
-  bool is_peak;  // else it only contends for the map's best position
-};
-
-// One block lists the best position, then up to `wanted` peaks, best first, each suppressing those near it.
+// One block adds the best position to the list. Where the peaks were too many to list them all, it picks the
+// wanted number in their place, best first, each suppressing those near it.
 struct SelectPeaksKernel {
   static constexpr int kMaxThreads = 512;
   static constexpr int kMinBlocks = 1;
-  // How many equals of the picks are listed, for the best position and again for the peaks.
-  static constexpr int kMaxEquals = 32;
-
-  // Each pick brings the greatest of its equals with it.
-  static constexpr CUDAFFT_HD int capacity(int wanted) { return 2 * (wanted + 1 + kMaxEquals); }
 
   PeakMap map;
   Spacing spacing;
-  int wanted;  // 0: no peaks are marked, and the best position stands for the only peak
-  Candidate* shortlist;
-  int* count;
+  CandidateList list;
   int* stale_rows;  // scratch, an entry a row
 
+  // The firsts are negated, and start each round at their least.
   struct Counts {
     int listed;
     int equals[2];
     int stale;
+    int first_y;
+    int first_x;
   };
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
     Counts* counts = block.template shared<Counts>();
-    block.each(1, [&](int) { *counts = {}; });
-    for (int round = 0; round <= wanted; ++round) {
+    const int marked = list.counts->peaks;
+    const int rounds = marked > list.room_for_peaks() ? list.wanted : 0;
+    block.each_unsynced(1, [&](int) { *counts = {rounds > 0 ? 0 : marked, {}, 0, INT_MIN, INT_MIN}; });
+    for (int round = 0; round <= rounds; ++round) {
       Candidate picked{};
-      if (!pick(block, round > 0, round == 0 || round == wanted, picked)) break;
-      if (round > 0 && round < wanted) suppress(block, picked);
+      if (!pick(block, round > 0, round == 0 || round == rounds, picked)) break;
+      if (round > 0 && round < rounds) suppress(block, picked);
     }
-    block.each_unsynced(1, [&](int) { *count = counts->listed; });
+    block.each_unsynced(1, [&](int) { *list.counts = {counts->listed, 0}; });
   }
 
  private:
@@ -159,38 +209,40 @@ struct SelectPeaksKernel {
     const float least = map.least_equal(value_in(best));
     const int best_y = index_in(best);
     const auto row_ties = [&](int y) { return rows[y] != 0 && value_in(rows[y]) >= least; };
-    const auto ties = [&](int x, int y) {
-      return map.at(x, y) >= least &&
-             (!among_peaks || (map.peak_bits[y * map.words() + x / 32] >> x % 32 & 1));
+    block.each(best_y + 1, [&](int y) {
+      if (row_ties(y)) block.atomic_max(&counts->first_y, -y);
+    });
+    const int y = -counts->first_y;
+    const auto each_tie = [&](int item, auto visit) {
+      float values[4];
+      CUDAFFT_UNROLL
+      for (int i = 0; i < 4; ++i) values[i] = map.at(4 * item + i, y);
+      const unsigned bits = among_peaks ? map.peak_bits[y * map.words() + item / 8] >> item % 8 * 4 : ~0U;
+      CUDAFFT_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if (4 * item + i < map.columns && (bits >> i & 1) != 0 && values[i] >= least) visit(4 * item + i);
+      }
     };
-    const int y =
-        -block.reduce(best_y, -best_y, [&](int i) { return row_ties(i) ? -i : INT_MIN; }, Greatest{});
-    const int last_x = index_in(rows[y]);
-    const int x =
-        -block.reduce(last_x, -last_x, [&](int i) { return ties(i, y) ? -i : INT_MIN; }, Greatest{});
+    const int fours = divide_up(map.columns, 4);
+    block.each(fours,
+               [&](int item) { each_tie(item, [&](int x) { block.atomic_max(&counts->first_x, -x); }); });
+    const int x = -counts->first_x;
     picked = {x, y, 0, true};
 
     const int best_x = index_in(rows[best_y]);
-    const auto list = [&](int column, int row) {
-      shortlist[block.atomic_add(&counts->listed, 1)] = {column, row, map.at(column, row),
-                                                         among_peaks || wanted == 0};
-    };
     // Equals that the pick does not suppress have a later round of their own, if there is one.
     const auto list_equal = [&](int column, int row) {
       if (!is_last && !spacing.joins(column - x, row - y)) return;
-      const bool is_best = column == best_x && row == best_y;
-      if (is_best || block.atomic_add(&counts->equals[among_peaks], 1) < kMaxEquals) list(column, row);
+      const bool is_needed = (column == x && row == y) || (column == best_x && row == best_y);
+      if (!is_needed && block.atomic_add(&counts->equals[among_peaks], 1) >= list.kMaxEquals) return;
+      list.candidates[block.atomic_add(&counts->listed, 1)] = {column, row, map.at(column, row),
+                                                               among_peaks || list.wanted == 0};
     };
-    const int columns_after = (is_last ? map.columns : lesser(x + spacing.x, map.columns)) - x - 1;
-    const int rows_after = (is_last ? map.rows : lesser(y + spacing.y, map.rows)) - y - 1;
-    block.each(1 + columns_after + rows_after, [&](int i) {
-      if (i == 0) return list(x, y);
-      if (i <= columns_after) {
-        if (ties(x + i, y)) list_equal(x + i, y);
-      } else if (const int row = y + i - columns_after; row_ties(row)) {
-        list_equal(index_in(rows[row]), row);
-      }
+    block.each_unsynced(fours, [&](int item) { each_tie(item, [&](int column) { list_equal(column, y); }); });
+    block.each((is_last ? map.rows : lesser(y + spacing.y, map.rows)) - y - 1, [&](int i) {
+      if (const int row = y + 1 + i; row_ties(row)) list_equal(index_in(rows[row]), row);
     });
+    block.each_unsynced(1, [&](int) { counts->first_y = counts->first_x = INT_MIN; });
     return true;
   }
 

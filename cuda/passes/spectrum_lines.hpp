@@ -17,8 +17,12 @@ struct ComplexRows {
   int pitch;
 
   CUDAFFT_HD Complex& at(int column, int row) const {
-    return data[static_cast<size_t>(row) * pitch + column];
+    return *reinterpret_cast<Complex*>(
+        advanced(reinterpret_cast<uint8_t*>(data + column), row, pitch * static_cast<int>(sizeof(Complex))));
   }
+
+  // A factor is stored column by column: neighbouring threads take neighbouring bins.
+  CUDAFFT_HD Complex& bin(int column, int k) const { return data[column * rows + k]; }
 };
 
 // Row y of `spectra` is the transform of rows top + y and top + y + half of the source, from column `left`.
@@ -64,7 +68,7 @@ struct ColumnsForward : ColumnSource {
   template <int R>
   CUDAFFT_HD void bins(int column, int first, int stride, Complex (&v)[R]) const {
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) factor.at(column, first + r * stride) = conjugate(v[r]) * scale;
+    for (int r = 0; r < R; ++r) factor.bin(column, first + r * stride) = conjugate(v[r]) * scale;
   }
 };
 
@@ -76,7 +80,7 @@ struct ColumnsProduct : ColumnSource {
   template <int R>
   CUDAFFT_HD void bins(int column, int first, int stride, Complex (&v)[R]) const {
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = v[r] * factor.at(column, first + r * stride);
+    for (int r = 0; r < R; ++r) v[r] = v[r] * factor.bin(column, first + r * stride);
   }
 
   template <int R>

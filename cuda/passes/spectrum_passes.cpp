@@ -18,7 +18,8 @@ void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int 
   Buffer<float> samples(engine.device());
   samples.upload(bordered);
 
-  const ComplexRows spectra{factor.data, height, factor.pitch};
+  const Buffer<Complex> scratch(engine.device(), static_cast<size_t>(height) * factor.pitch);
+  const ComplexRows spectra{scratch.data(), height, factor.pitch};
   LinePass<RowsForward> rows(engine);
   rows.add({height, factor.pitch},
            {{Lines::rows(samples.data(), width + 1, height + 1), Edge::clamp}, spectra, 0, 0, height, 0});

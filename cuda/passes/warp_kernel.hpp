@@ -6,6 +6,7 @@
 #include "cuda/passes/warp_sample.hpp"
 #include "cuda/passes/warp_source.hpp"
 #include "cuda/passes/warp_writer.hpp"
+#include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {
 

@@ -5,13 +5,6 @@
 
 namespace cudafft {
 
-// A kernel with kAwaitsEarlierLaunch calls this before it touches a frame.
-CUDAFFT_HD void await_earlier_launch() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
-}
-
 // each_unsynced, in a block of `Threads` threads.
 template <int Count, int Threads, class Block, class F>
 CUDAFFT_HD void each_in_step([[maybe_unused]] Block block, F f) {

@@ -1,42 +1,42 @@
-#include "cuda/passes/window_sums.hpp"
+#include <climits>
 
+#include "cuda/passes/window_sums_kernel.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {
 namespace {
 
-constexpr int kMaxReach = 1024;
-// Two blocks of this size share a multiprocessor, or one fits a core's cache.
-constexpr size_t kTileBytes = 104 << 10;
-constexpr int kMinTileRows = 8;
+constexpr int kMaxReach = 160;  // slots
 
-template <int Words>
+template <class Word>
 void launch_tiles(Device& device, const Component& source, int width, int height, const WindowMaps& maps) {
-  const int columns = source.width - width + 1;
+  using Kernel = WindowSumsKernel<Word>;
+  const int runs = divide_up(source.width - width + 1, kRunColumns);
   const int rows = source.height - height + 1;
-  const int reach = lesser(width, kMaxReach);
-  // Neighbouring tiles repeat `reach` columns and `height` rows, so tiles are as large as fills the device.
-  const int wanted_span = reach <= 32 ? 256 : reach <= 160 ? 512 : 1024;
-  const int across = divide_up(columns, greater(wanted_span - reach, lesser(wanted_span, kMaxReach) / 2));
-  WindowSumsKernel<Words> kernel{source, maps, width, height, divide_up(columns, across), 0, across, reach};
-  const size_t row_bytes = kernel.span() * Words * sizeof(Sum);
-  const int side_by_side = device.processors * (1024 / wanted_span);
-  const int most_rows = lesser(device.shared_memory_limit, kTileBytes * wanted_span / 512) / row_bytes;
-  const int fair_rows = divide_up(rows, greater(side_by_side / across, 1));
-  kernel.tile_rows = lesser(greater(fair_rows, kMinTileRows), most_rows);
+  const int reach = lesser((width - 1) / kRunColumns, kMaxReach);
+  const int across = divide_up(runs, Kernel::kMaxSlots - reach - 1);
+  // A tile begins by summing a window's rows, so a tall window gets fewer and taller tiles.
+  const auto rows_for = [&](int tiles_a_processor) {
+    return divide_up(rows, greater(tiles_a_processor * device.processors / across, 1));
+  };
+  const int tile_rows =
+      round_up(greater(clamped(height / 6, rows_for(8), rows_for(4)), height / 128), Kernel::kChunkRows);
+  const Kernel kernel{
+      source, maps, width, height, reach, divide_up(runs, across), across, tile_rows, 1.F / (width * height)};
   launch(device,
-         {across * divide_up(rows, kernel.tile_rows), lesser(round_up(kernel.span(), 32), kernel.kMaxThreads),
-          kernel.tile_rows * row_bytes},
+         {across * divide_up(rows, tile_rows), round_up(kernel.slots(), 32),
+          Kernel::kChunkRows * sizeof(typename Kernel::SharedRow)},
          kernel);
 }
 
 }  // namespace
 
 void sum_windows(Device& device, const Component& source, int width, int height, const WindowMaps& maps) {
-  if (!source.is_wide() && width * height < 1 << 20) {
-    launch_tiles<1>(device, source, width, height, maps);
+  const Sum most_squares = Sum{1} * width * height << 2 * (source.depth - 1);
+  if (most_squares <= UINT_MAX && width <= kMaxReach * kRunColumns) {
+    launch_tiles<unsigned>(device, source, width, height, maps);
   } else {
-    launch_tiles<2>(device, source, width, height, maps);
+    launch_tiles<Sum>(device, source, width, height, maps);
   }
 }
 

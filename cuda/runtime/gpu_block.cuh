@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cuda/runtime/gpu_device.hpp"
+#include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {
 
@@ -101,10 +102,8 @@ struct GpuBlock {
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::kMaxThreads, Kernel::kMinBlocks)
     gpu_entry(const __grid_constant__ Kernel kernel) {
-#if __CUDA_ARCH__ >= 900
   // The launch may overlap the previous one's last blocks; nothing is touched before they finish.
-  cudaGridDependencySynchronize();
-#endif
+  if constexpr (!requires { Kernel::kAwaitsEarlierLaunch; }) await_earlier_launch();
   kernel(GpuBlock{static_cast<int>(blockIdx.x)});
 }
 

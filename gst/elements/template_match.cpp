@@ -125,15 +125,18 @@ class TemplateMatchElement final : public ElementWith<MatchProperties> {
       warned_ = true;
       return;
     }
+    // A region that follows an object may hang over the frame's edge, and keeps its plan when it does.
     const Rect region = search_region(frame.layout);
-    const std::tuple wanted(region.width, region.height, settings().method);
+    const int width = std::min(region.width, frame.layout.width);
+    const int height = std::min(region.height, frame.layout.height);
+    const std::tuple wanted(width, height, settings().method);
     if (!matcher_ || wanted != planned_) {
       matcher_.reset();
-      matcher_ = std::make_unique<Matcher>(*device_, frame.layout, region.width, region.height, templates_,
-                                           settings().method);
+      matcher_ =
+          std::make_unique<Matcher>(*device_, frame.layout, width, height, templates_, settings().method);
       planned_ = wanted;
     }
-    matcher_->run(frame, settings(), region.x, region.y);
+    matcher_->run(frame, settings(), part_inside(region, frame.layout));
     result_ = matcher_->result();
   }
 
@@ -161,7 +164,6 @@ class TemplateMatchElement final : public ElementWith<MatchProperties> {
     return picture;
   }
 
-  // A region that follows an object may hang over the frame's edge.
   Rect search_region(const Layout& frame) const {
     if (settings().search_region.empty()) return {0, 0, frame.width, frame.height};
     const Rect region = region_from("search-region", settings().search_region);
@@ -170,7 +172,7 @@ class TemplateMatchElement final : public ElementWith<MatchProperties> {
       throw Error(Error::Kind::settings, describe("search-region", region),
                   " is outside the frame, which is ", frame.width, "x", frame.height);
     }
-    return inside;
+    return region;
   }
 
   Device* device_ = nullptr;

@@ -17,6 +17,7 @@ struct Job {
   MatchMethod method = MatchMethod::ccoeff_normed;
   MatchSettings settings = {};
   bool masked = false;
+  int copies = 1;      // of the template, in a grid
   Size region = {};    // none: the frame
   bool waits = false;  // for each frame's matches, as the element does
 };
@@ -42,18 +43,20 @@ double time_job(Device& device, const Job& job, Peer peer = {}) {
   const Frame& source = frames[0].frame;
   for (const Size size : job.templates) {
     templates.push_back(template_from(device, source, size, job.masked));
-    for (int i = 1; i < kInputs; ++i) {
-      device.copy_rows(frames[i].frame.data[0], source.pitch[0], source.data[0], source.pitch[0],
+    for (int i = 1; i < kInputs * job.copies; ++i) {
+      const int copy = i / kInputs;
+      device.copy_rows(frames[i % kInputs].frame.component(0).address(copy % 6 * 200, copy / 6 * 150),
+                       source.pitch[0], source.data[0], source.pitch[0],
                        (size.width + 8) * source.layout.components[0].step, size.height + 5);
     }
   }
   const Size region = job.region.width > 0 ? job.region : job.size;
   Matcher matcher(device, source.layout, region.width, region.height, templates, job.method);
   const double ours = microseconds(device, [&](int input) {
-    matcher.run(frames[input].frame, job.settings);
+    matcher.run(frames[input].frame, job.settings, {0, 0, region.width, region.height});
     if (job.waits) matcher.result();
   });
-  if (matcher.result().matches.size() < templates.size())
+  if (matcher.result().matches.size() < templates.size() * job.copies)
     throw std::runtime_error(job.name + " found too little");
   if constexpr (CUDAFFT_WITH_PEERS != 0) {
     if (device.is_gpu() && !peer.name.empty()) peer.microseconds = cufft_correlation(device, frames);
@@ -67,7 +70,7 @@ std::string name_of(Size size) { return std::to_string(size.width) + "x" + std::
 void targets(Device& device) {
   for (const Size size : {k1080p, k4K}) {
     double one = 0;
-    for (const int side : {16, 64, 128}) {
+    for (const int side : {16, 32, 64, 128}) {
       one = time_job(device, {name_of({side, side}), size, {{side, side}}}, {"cuFFT, plain", 0, 2});
     }
     // Each further template may add 60%.
@@ -108,7 +111,8 @@ void sweep(Device& device) {
   time_job(device, {.name = "a region of 256x256", .region = {256, 256}});
   time_job(device, {.name = "whole pixels", .settings = {.subpixel = false}});
   time_job(device, {.name = "1 match of up to 100", .settings = {0.7, 100}});
-  time_job(device, {.name = "36 matches", .settings = {0.05, 36}});
+  time_job(device, {.name = "36 matches of 36 peaks", .settings = {0.7, 36}, .copies = 36});
+  time_job(device, {.name = "36 matches, no threshold", .settings = {-1, 36}});
   time_job(device, {.name = "1024 matches, no threshold", .settings = {-1, kMaxMatches}});
   time_plan(device, {64, 64});
   time_plan(device, {500, 300});

@@ -12,17 +12,20 @@
 namespace cudafft {
 namespace {
 
+void refuse_larger(const auto& picture, const Layout& frame, int width, int height) {
+  if (picture.width <= width && picture.height <= height) return;
+  throw Error(Error::Kind::settings, picture.name, " is ", picture.width, "x", picture.height,
+              ", larger than the ",
+              width == frame.width && height == frame.height ? "frame" : "search-region", ", which is ",
+              width, "x", height);
+}
+
 std::vector<Pattern> checked_patterns(const Layout& layout, int width, int height,
                                       const std::vector<TemplatePicture>& templates, MatchMethod method) {
   std::vector<Pattern> patterns;
   patterns.reserve(templates.size());
   for (const TemplatePicture& picture : templates) {
-    if (picture.width > width || picture.height > height) {
-      throw Error(Error::Kind::settings, picture.name, " is ", picture.width, "x", picture.height,
-                  ", larger than the ",
-                  width == layout.width && height == layout.height ? "frame" : "search-region", ", which is ",
-                  width, "x", height);
-    }
+    refuse_larger(picture, layout, width, height);
     const bool may_be_flat = method == MatchMethod::sqdiff || method == MatchMethod::ccorr;
     if (patterns.emplace_back(picture, layout).sums.is_flat() && !may_be_flat) {
       throw Error(Error::Kind::settings, picture.name, " is flat: its luma has no pattern to match");
@@ -34,7 +37,8 @@ std::vector<Pattern> checked_patterns(const Layout& layout, int width, int heigh
 // What one template needs after its map is made.
 struct Search {
   Search(Device& device, const Pattern& pattern, int map_rows)
-      : width(pattern.width),
+      : name(pattern.name),
+        width(pattern.width),
         height(pattern.height),
         sums(pattern.sums),
         pedestal(static_cast<float>(std::round(pattern.mean()))),
@@ -42,9 +46,11 @@ struct Search {
         probes(device),
         candidates(device),
         measurements(device),
-        scratch(device, 1 + map_rows),
+        counts(device, 1),
+        stale_rows(device, map_rows),
         verdicts(device),
         match_count(device, 1) {
+    counts.zero();
     constexpr int kRun = MeasureKernel::kRun;
     const int across = divide_up(width, kRun);
     std::vector<MeasureKernel::CodeRun> runs(static_cast<size_t>(across) * height);
@@ -58,7 +64,7 @@ struct Search {
   }
 
   void reserve(int wanted) {
-    candidates.reserve(SelectPeaksKernel::capacity(wanted));
+    candidates.reserve(CandidateList{nullptr, nullptr, wanted}.capacity());
     measurements.reserve(candidates.size());
     verdicts.reserve(1 + wanted);
   }
@@ -71,10 +77,9 @@ struct Search {
     return {along(width), along(height)};
   }
 
-  Shortlist shortlist(int left, int top, bool subpixel) const {
+  Shortlist shortlist(int peaks, int left, int top, bool subpixel) const {
     const int slices = divide_up(static_cast<int>(codes.size()), MeasureKernel::kMaxThreads);
-    return {candidates.data(),
-            scratch.data(),
+    return {{candidates.data(), counts.data(), peaks},
             measurements.data(),
             left,
             top,
@@ -84,6 +89,7 @@ struct Search {
             subpixel ? static_cast<int>(probes.size()) : 0};
   }
 
+  std::string name;
   int width;
   int height;
   PatternSums sums;
@@ -92,7 +98,8 @@ struct Search {
   Buffer<ProbeRun> probes;
   Buffer<Candidate> candidates;
   Buffer<Measurement> measurements;
-  Buffer<int> scratch;  // the shortlist's length, then the selection's own
+  Buffer<CandidateList::Counts> counts;
+  Buffer<int> stale_rows;
   PinnedBuffer<Verdict> verdicts;
   PinnedBuffer<int> match_count;
 };
@@ -111,7 +118,6 @@ class Matcher::Plan {
       : device_(device),
         method_(method),
         frame_{0, 0, layout.width, layout.height},
-        region_{0, 0, width, height},
         maps_(device, width, height, layout.level(0), patterns, method),
         luma_(device) {
     searches_.reserve(patterns.size());
@@ -119,15 +125,15 @@ class Matcher::Plan {
       searches_.emplace_back(device, patterns[i], maps_.map(i).rows);
   }
 
-  void run(const Frame& frame, const MatchSettings& settings, int left, int top) {
+  void run(const Frame& frame, const MatchSettings& settings, const Rect& region) {
+    for (const Search& search : searches_) refuse_larger(search, frame.layout, region.width, region.height);
     // Refinement reads a little beyond the region.
     constexpr int kMargin = kShifts / 2;
-    seen_.x = std::max(left - kMargin, 0);
-    seen_.y = std::max(top - kMargin, 0);
-    seen_.width = std::min(left + region_.width + kMargin, frame_.width) - seen_.x;
-    seen_.height = std::min(top + region_.height + kMargin, frame_.height) - seen_.y;
-    region_.x = left - seen_.x;
-    region_.y = top - seen_.y;
+    seen_.x = std::max(region.x - kMargin, 0);
+    seen_.y = std::max(region.y - kMargin, 0);
+    seen_.width = std::min(region.x + region.width + kMargin, frame_.width) - seen_.x;
+    seen_.height = std::min(region.y + region.height + kMargin, frame_.height) - seen_.y;
+    region_ = {region.x - seen_.x, region.y - seen_.y, region.width, region.height};
     const Component luma = luma_of(device_, frame, seen_, luma_);
     Component searched = luma;
     searched.data = luma.address(region_.x, region_.y);
@@ -163,9 +169,8 @@ class Matcher::Plan {
   }
 
  private:
-  // Digits beyond the fourth are rounding noise.
-  static double refined(int whole, float shift, int last) {
-    return std::clamp(std::round((whole + double{shift}) * 1e4) / 1e4, 0.0, 1.0 * last);
+  static double refined(int whole, int shift, int last) {
+    return std::clamp((whole * Shift::kPerPixel + shift) / double{Shift::kPerPixel}, 0.0, 1.0 * last);
   }
 
   void find_matches(const Component& luma, const MatchSettings& settings, size_t first, size_t end) {
@@ -181,20 +186,24 @@ class Matcher::Plan {
       search.reserve(wanted);
       const PeakMap& map = maps_.map(i);
       const Spacing spacing = search.spacing(settings.min_distance);
-      const Shortlist list = search.shortlist(region_.x, region_.y, settings.subpixel);
+      const Shortlist list = search.shortlist(peaks, region_.x, region_.y, settings.subpixel);
 
-      const MarkPeaksKernel marker{map, maps_.least_eligible(i, settings.threshold)};
+      const MarkPeaksKernel marker{map, list, maps_.least_eligible(i, settings.threshold)};
       mark.add({peaks > 0 ? map.rows : 0, marker.kMaxThreads, marker.shared_bytes()}, marker);
-      select.add(
-          {1, SelectPeaksKernel::kMaxThreads, sizeof(SelectPeaksKernel::Counts)},
-          {map, spacing, peaks, search.candidates.data(), search.scratch.data(), search.scratch.data() + 1});
+      select.add({1, SelectPeaksKernel::kMaxThreads, sizeof(SelectPeaksKernel::Counts)},
+                 {map, spacing, list, search.stale_rows.data()});
       MeasureKernel measurer{luma, list, search.codes.data(), search.probes.data(), search.pedestal, 0};
       measurer.blocks = std::min((wanted + 3) * measurer.tasks_per_candidate(), 4 * device_.processors);
       measure.add({measurer.blocks, measurer.kMaxThreads}, measurer);
-      const int capacity = SelectPeaksKernel::capacity(wanted);
-      rank.add({1, RankKernel::kMaxThreads, capacity * sizeof(RankKernel::Entry)},
-               {list, search.sums, method_, settings.threshold, spacing, wanted, search.verdicts.data(),
-                search.match_count.data()});
+      const RankKernel ranker{list,
+                              search.sums,
+                              method_,
+                              settings.threshold,
+                              spacing,
+                              wanted,
+                              search.verdicts.data(),
+                              search.match_count.data()};
+      rank.add({1, ranker.kMaxThreads, ranker.shared_bytes()}, ranker);
     }
     launch(device_, mark.grid, mark);
     launch(device_, select.grid, select);
@@ -219,8 +228,8 @@ Matcher::Matcher(Device& device, const Layout& layout, int width, int height,
 
 Matcher::~Matcher() = default;
 
-void Matcher::run(const Frame& frame, const MatchSettings& settings, int left, int top) {
-  plan_->run(frame, settings, left, top);
+void Matcher::run(const Frame& frame, const MatchSettings& settings, const Rect& region) {
+  plan_->run(frame, settings, region);
 }
 
 MatchResult Matcher::result() const { return plan_->result(); }

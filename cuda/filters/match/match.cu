@@ -7,8 +7,6 @@
 namespace cudafft {
 
 CUDAFFT_GPU_KERNEL(LumaKernel);
-CUDAFFT_GPU_KERNEL(WindowSumsKernel<1>);
-CUDAFFT_GPU_KERNEL(WindowSumsKernel<2>);
 CUDAFFT_GPU_KERNEL(Batch<MarkPeaksKernel>);
 CUDAFFT_GPU_KERNEL(Batch<SelectPeaksKernel>);
 CUDAFFT_GPU_KERNEL(Batch<MeasureKernel>);

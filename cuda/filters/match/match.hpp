@@ -37,13 +37,16 @@ struct MatchResult {
 
 class Matcher {
  public:
-  // Plans for search regions of `width` by `height`. Throws for a template that is larger, or flat.
+  // Plans for search regions of up to `width` by `height`. Throws for a template that is larger, or flat.
   Matcher(Device& device, const Layout& layout, int width, int height,
           const std::vector<TemplatePicture>& templates, MatchMethod method);
   ~Matcher();
 
-  // Queues the search of the region whose top-left pixel is (left, top). It must lie inside the frame.
-  void run(const Frame& frame, const MatchSettings& settings, int left = 0, int top = 0);
+  // Queues the search of a region inside the frame. Throws if a template is larger.
+  void run(const Frame& frame, const MatchSettings& settings, const Rect& region);
+  void run(const Frame& frame, const MatchSettings& settings) {
+    run(frame, settings, {0, 0, frame.layout.width, frame.layout.height});
+  }
   // Waits for the last search. Matches are ordered by merit, then y, x and template.
   MatchResult result() const;
 

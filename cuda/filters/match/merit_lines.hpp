@@ -1,12 +1,52 @@
 // The line Ops that turn correlations into maps.
 #pragma once
 
+#include "cuda/fft/factors.hpp"
 #include "cuda/filters/match/method.hpp"
 #include "cuda/passes/peaks.hpp"
 #include "cuda/passes/spectrum_lines.hpp"
-#include "cuda/runtime/lanes.hpp"
+#include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {
+
+// ColumnsProduct on overlapping segments of the columns, each of which gives `hop` rows. Short transforms
+// have fewer stages, and their factor stays in the cache. A line is one segment of one column.
+struct SegmentsProduct {
+  ColumnsProduct whole;
+  int hop;
+  Divisor by_pitch;  // in sixteens
+  bool shares_gpu;   // with the window sums, which come next
+
+  template <int R>
+  CUDAFFT_HD void load(int line, int first, int stride, Complex (&v)[R]) const {
+    if (shares_gpu) admit_next_launch();
+    const ColumnsProduct part = segment(line);
+    part.load(line, first, stride, v);
+  }
+
+  template <int R>
+  CUDAFFT_HD void bins(int line, int first, int stride, Complex (&v)[R]) const {
+    const ColumnsProduct part = segment(line);
+    part.bins(line, first, stride, v);
+  }
+
+  template <int R>
+  CUDAFFT_HD void store(int line, int first, int stride, Complex (&v)[R]) const {
+    const ColumnsProduct part = segment(line);
+    part.store(line, first, stride, v);
+  }
+
+ private:
+  // Turns a line into its column.
+  CUDAFFT_HD ColumnsProduct segment(int& line) const {
+    const int index = by_pitch.into(line / unsigned{kOuterRadix});
+    line -= index * whole.from.pitch;
+    const int top = index * hop;
+    return {{{&whole.from.at(0, top), whole.from.rows - top, whole.from.pitch}},
+            whole.factor,
+            {&whole.to.at(0, top), lesser(hop, whole.to.rows - top), whole.to.pitch}};
+  }
+};
 
 // `phase` needs the picture's own spectrum, so both parts of its rows hold the same picture. That frees the
 // result's imaginary part for the correlation of whitened spectra, beside the plain one in the real part.
@@ -21,9 +61,9 @@ struct ColumnsWhitened : ColumnsProduct {
     for (int r = 0; r < R; ++r) {
       const int k = first + r * stride;
       const Complex bin = v[r] * Complex{0.5F, -0.5F};
-      const Complex product = bin * tapered.at(column, k);
+      const Complex product = bin * tapered.bin(column, k);
       const float whitening = gain * inverse_root(squared_magnitude(product) + faintest * faintest);
-      v[r] = bin * factor.at(column, k) + times_i(product) * whitening;
+      v[r] = bin * factor.bin(column, k) + times_i(product) * whitening;
     }
   }
 };
@@ -53,120 +93,126 @@ struct SquaresKernel {
 };
 
 // The last pass of a correlation. A line's real part is the map's row of that number, and its imaginary part
-// the row `spectra.rows` further down.
+// the row `spectra.rows` further down. The maps are as wide as a line, and hold nothing of use past their
+// columns.
 struct MeritRows : RowsInverse {
-  // A masked template takes three correlations, in this order.
-  enum class Output { masked_squares, masked_moments, merit };
+  // A masked template takes the first two, in this order, before its score or another merit.
+  enum class Output { masked_squares, masked_moments, score, merit };
 
   Output output;
   WindowMaps windows;
   PeakMap map;  // its values may lie over `windows.spread`
   Estimator estimator;
-  float least_score;  // of an eligible position
-  float level;        // that was taken off the samples
-  float phase_scale;
-  int items;  // that share a line; each leaves two keys in shared memory
+  float least_score;     // of an eligible position
+  float least_eligible;  // of the map's values
+  float level;           // that was taken off the samples
+  float phase_scale;     // 0 for the other methods
 
-  template <class Block, class Lines>
-  CUDAFFT_HD void finish(Block block, const Lines& lines) const {
-    Key* keys = block.template shared<Key>();
-    lines.each(block, [&](int group, int first, int step) {
-      for (int lane = 0; lane < Lines::kLanes && lines.line(group) + lane < lines.end_line; ++lane) {
-        const int line = lines.line(group) + lane;
-        const auto sample = [&](int x) {
-          const auto& value = lines.sample(group, x);
-          return Complex{lane_of(value.re, lane), lane_of(value.im, lane)};
-        };
-        for (int item = first; item < items; item += step) {
-          Key* own = keys + 2 * (line - lines.first_line) * items + item;
-          if (output != Output::merit) {
-            store_moments(line, item, sample);
-          } else if (estimator.method == MatchMethod::ccoeff_normed) {
-            store_merits<true>(line, item, sample, own);
-          } else {
-            store_merits<false>(line, item, sample, own);
-          }
-        }
+  template <int R>
+  CUDAFFT_HD void bins(int line, int first, int stride, Complex (&v)[R]) const {
+    if (const int y = line + first * spectra.rows; first < 2 && y < map.rows) map.row_best[y] = 0;
+    RowsInverse::bins(line, first, stride, v);
+  }
+
+  template <int R>
+  CUDAFFT_HD void store(int line, int first, int stride, Complex (&v)[R]) const {
+    CUDAFFT_UNROLL
+    for (int part = 0; part < 2; ++part) {
+      const int y = line + part * spectra.rows;
+      if (y >= map.rows) break;
+      const int start = y * map.pitch + first;
+      float values[R];
+      CUDAFFT_UNROLL
+      for (int r = 0; r < R; ++r) values[r] = part == 0 ? v[r].re : v[r].im;
+      if (output < Output::score) {
+        store_moments(start, stride, values);
+        continue;
       }
-    });
-    if (output != Output::merit) return;
-    block.each_unsynced(2 * lesser(lines.groups() * Lines::kLanes, lines.end_line - lines.first_line),
-                        [&](int i) {
-                          Key best = 0;
-                          for (int item = 0; item < items; ++item)
-                            best = greater(best, keys[i * items + item]);
-                          const int y = lines.first_line + i / 2 + i % 2 * spectra.rows;
-                          if (y < map.rows) map.row_best[y] = best;
-                        });
+      output == Output::score ? find_scores(start, stride, values) : find_merits(start, stride, v, values);
+      float best = -INFINITY;
+      int best_x = 0;
+      CUDAFFT_UNROLL
+      for (int r = 0, x = first; r < R; ++r, x += stride) {
+        const bool is_better = (x < map.columns) & (values[r] > best);
+        best = is_better ? values[r] : best;
+        best_x = is_better ? x : best_x;
+      }
+      const float rival = raise_key(&map.row_best[y], key_of(best, best_x));
+      if (best < least_eligible && best < map.least_equal(rival)) {
+        map.values[start] = PeakMap::kSkipped;
+      } else {
+        Points{map.values + start, stride}.store(values);
+      }
+    }
   }
 
  private:
-  template <class Sample>
-  CUDAFFT_HD void store_moments(int line, int item, Sample sample) const {
-    constexpr int kBatch = 4;
-    for (int part = 0, y = line; part < 2 && y < map.rows; ++part, y += spectra.rows) {
-      float* spreads = windows.spread + y * map.pitch;
-      for (int first = item; first < map.columns; first += kBatch * items) {
-        float squares[kBatch];
-        CUDAFFT_UNROLL
-        for (int i = 0, x = first; i < kBatch; ++i, x += items) {
-          squares[i] = output == Output::masked_moments && x < map.columns ? spreads[x] : 0;
-        }
-        CUDAFFT_UNROLL
-        for (int i = 0, x = first; i < kBatch; ++i, x += items) {
-          if (x >= map.columns) break;
-          const float sum = part == 0 ? sample(x).re : sample(x).im;
-          const float mean = sum / estimator.count;
-          spreads[x] = output == Output::masked_squares ? sum : greater(squares[i] - sum * mean, 0.F);
-          if (windows.mean != nullptr) windows.mean[y * map.pitch + x] = mean + level;
-        }
-      }
+  // One call's positions in a map.
+  struct Points {
+    float* first;
+    int stride;
+
+    CUDAFFT_HD float& operator[](int r) const {
+      return *reinterpret_cast<float*>(advanced(reinterpret_cast<uint8_t*>(first), 4 * r, stride));
+    }
+
+    // Loads come before stores, so that the GPU waits for memory once a batch.
+    template <int Count>
+    CUDAFFT_HD void load(int from, float (&batch)[Count]) const {
+      CUDAFFT_UNROLL
+      for (int i = 0; i < Count; ++i) batch[i] = (*this)[from + i];
+    }
+
+    template <int R>
+    CUDAFFT_HD void store(const float (&values)[R]) const {
+      CUDAFFT_UNROLL
+      for (int r = 0; r < R; ++r) (*this)[r] = values[r];
+    }
+  };
+
+  template <int R>
+  CUDAFFT_HD void store_moments(int start, int stride, const float (&sums)[R]) const {
+    const Points spreads{windows.spread + start, stride};
+    if (output == Output::masked_squares) return spreads.store(sums);
+    const float per_count = 1 / estimator.count;
+    float squares[R];
+    spreads.load(0, squares);
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) spreads[r] = greater(squares[r] - sums[r] * sums[r] * per_count, 0.F);
+    if (windows.mean == nullptr) return;
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) Points{windows.mean + start, stride}[r] = sums[r] * per_count + level;
+  }
+
+  // These two replace correlations. The search for peaks applies the threshold to scores.
+  template <int R>
+  CUDAFFT_HD void find_scores(int start, int stride, float (&values)[R]) const {
+    float spreads[R];
+    Points{windows.spread + start, stride}.load(0, spreads);
+    CUDAFFT_UNROLL
+    for (int r = 0; r < R; ++r) {
+      const float score = with_eligibility(values[r] * inverse_root(spreads[r]), true);
+      values[r] = spreads[r] < estimator.flat_spread ? 0 : score;
     }
   }
 
-  // The loads of a batch come before its stores, so that the GPU waits for memory once a batch.
-  template <bool ScoreIsMerit, class Sample>
-  CUDAFFT_HD void store_merits(int line, int item, Sample sample, Key* keys) const {
-    constexpr int kBatch = ScoreIsMerit ? 8 : 4;
-    const bool has_second = line + spectra.rows < map.rows;
-    const int starts[2] = {line * map.pitch, (has_second ? line + spectra.rows : line) * map.pitch};
-    float best[2] = {-INFINITY, -INFINITY};
-    int best_x[2] = {};
-    for (int first = item; first < map.columns; first += kBatch * items) {
-      float spreads[kBatch][2];
-      float means[kBatch][2] = {};
+  template <int R>
+  CUDAFFT_HD void find_merits(int start, int stride, const Complex (&v)[R], float (&values)[R]) const {
+    constexpr int kBatch = lesser(R, 8);
+    CUDAFFT_UNROLL
+    for (int first = 0; first < R; first += kBatch) {
+      float spreads[kBatch];
+      float means[kBatch] = {};
+      Points{windows.spread + start, stride}.load(first, spreads);
+      if (windows.mean != nullptr) Points{windows.mean + start, stride}.load(first, means);
       CUDAFFT_UNROLL
-      for (int i = 0; i < 2 * kBatch; ++i) {
-        const int x = first + i / 2 * items;
-        spreads[i / 2][i % 2] = x < map.columns ? windows.spread[starts[i % 2] + x] : 0;
-        if (!ScoreIsMerit && windows.mean != nullptr && x < map.columns) {
-          means[i / 2][i % 2] = windows.mean[starts[i % 2] + x];
-        }
-      }
-      CUDAFFT_UNROLL
-      for (int i = 0; i < kBatch; ++i) {
-        const int x = first + i * items;
-        if (x >= map.columns) break;
-        const Complex both = sample(x);
-        CUDAFFT_UNROLL
-        for (int part = 0; part < 2; ++part) {
-          const float correlation = part == 0 ? both.re : both.im;
-          float merit = estimator.score(correlation, spreads[i][part]);
-          const bool eligible = merit >= least_score && spreads[i][part] >= estimator.flat_spread;
-          if constexpr (!ScoreIsMerit) {
-            merit = estimator.method == MatchMethod::phase
-                        ? both.im * phase_scale
-                        : estimator.merit(correlation, spreads[i][part], means[i][part]);
-          }
-          merit = with_eligibility(merit, eligible);
-          if (part == 0 || has_second) map.values[starts[part] + x] = merit;
-          best_x[part] = merit > best[part] ? x : best_x[part];
-          best[part] = greater(best[part], merit);
-        }
+      for (int i = 0, r = first; i < kBatch; ++i, ++r) {
+        const bool eligible =
+            (spreads[i] >= estimator.flat_spread) & (values[r] * inverse_root(spreads[i]) >= least_score);
+        const float merit = estimator.merit(values[r], spreads[i], means[i]) + v[r].im * phase_scale;
+        values[r] = with_eligibility(merit, eligible);
       }
     }
-    keys[0] = key_of(best[0], best_x[0]);
-    keys[items] = key_of(best[1], best_x[1]);
   }
 };
 

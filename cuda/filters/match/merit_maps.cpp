@@ -41,6 +41,29 @@ std::vector<double> taper(int size) {
   return weights;
 }
 
+// The cheapest length for segments that together give `rows` rows of correlation with a kernel of `height`.
+// `columns` counts those of all factors.
+int segment_length(int rows, int height, size_t columns) {
+  // Below this, the stages are too unequal to keep a block busy.
+  constexpr int kShortest = 192;
+  // Factors up to this size stay in the GPU's cache; whole columns, multiplied in place, are then the
+  // quickest.
+  constexpr size_t kCachedBytes = 10 << 20;
+  const auto cost = [&](int length) {
+    // Measured: a third stage costs more than its instructions, in barriers and in reading a longer factor.
+    const Factors* factors = factors_of(length);
+    const double penalty = factors != nullptr && factors->stage_count == 1 ? 1 : 1.5;
+    return divide_up(rows, length - height + 1) * transform_cost(length) * penalty;
+  };
+  const int whole = padded_length(rows + height - 1);
+  if (columns * whole * sizeof(Complex) <= kCachedBytes) return whole;
+  int best = whole;
+  for (const int length : padded_lengths()) {
+    if (length >= std::max(kShortest, height) && length < whole && cost(length) < cost(best)) best = length;
+  }
+  return best;
+}
+
 // Generous bounds on the float32 noise of a score and of a merit. Too large a bound only lengthens the
 // shortlist.
 struct Tolerances {
@@ -77,19 +100,25 @@ MeritMaps::MeritMaps(Device& device, int width, int height, double level,
       order_(patterns.size()),
       spectra_(device),
       product_(device),
+      squares_(device),
       spread_(device),
       mean_(device) {
   const auto [shortest, tallest] = std::ranges::minmax_element(patterns, {}, &Pattern::height);
   half_ = divide_up(height - shortest->height + 1, method == MatchMethod::phase ? 1 : 2);
   rows_ = std::min(half_ + tallest->height - 1, height);
-  height_ = padded_length(rows_);
+  // Whitening needs the whole picture's spectrum.
+  height_ = method == MatchMethod::phase ? padded_length(rows_)
+                                         : segment_length(half_, tallest->height, width_ * patterns.size());
+  hop_ = height_ >= rows_ ? half_ : height_ - tallest->height + 1;
+  segments_ = divide_up(half_, hop_);
   double means = 0;
   for (const Pattern& pattern : patterns) means += pattern.mean();
   level_ = static_cast<float>(std::round(means / static_cast<double>(patterns.size())));
 
-  const size_t area = Lines::scratch_size(width, height);
+  const size_t area = static_cast<size_t>(width_) * (height - shortest->height + 1);
   spectra_.reserve(static_cast<size_t>(width_) * rows_);
-  if (patterns.size() > 1 || patterns[0].has_mask()) product_.reserve(spectra_.size());
+  if (patterns.size() > 1 || segments_ > 1 || patterns[0].has_mask()) product_.reserve(spectra_.size());
+  if (segments_ > 1 && std::ranges::any_of(patterns, &Pattern::has_mask)) squares_.reserve(spectra_.size());
   if (patterns.size() > 1) spread_.reserve(area);
   if (depends_on_brightness(method)) mean_.reserve(area);
   engine_.prepare({rows_, width_});
@@ -111,21 +140,17 @@ void MeritMaps::add_target(const Pattern& pattern, double level) {
   // Just under the exact limit; with a mask, above the noise of the spread unless the template is as faint.
   const double flat_spread = std::max(
       0.2499 * count, pattern.has_mask() ? std::min(level * level * count, pattern.spread() / 4) : 0);
-  target.estimator = {method_,
-                      static_cast<float>(count),
-                      static_cast<float>(pattern.mean()),
-                      static_cast<float>(std::sqrt(pattern.spread())),
-                      static_cast<float>(pattern.sums.squares),
-                      static_cast<float>(flat_spread),
-                      static_cast<float>(pattern.has_mask() ? flat_spread : 0)};
+  target.estimator = {method_, pattern, flat_spread, pattern.has_mask() ? flat_spread : 0};
 
   PeakMap& map = target.map;
   map.columns = region_width_ - pattern.width + 1;
   map.rows = region_height_ - pattern.height + 1;
-  map.pitch = Lines::scratch_pitch(map.columns);
+  map.pitch = width_;
+  // What one call of a line pass stores.
+  map.period = engine_.fuses(last_shape(target)) ? width_ / kOuterRadix : width_;
+  map.by_period = Divisor(map.period);
   map.tolerance = static_cast<float>(tolerances.merit);
-  target.values.reserve(pattern.has_mask() ? Lines::scratch_size(region_width_, region_height_)
-                                           : Lines::scratch_size(map.columns, map.rows));
+  target.values.reserve(static_cast<size_t>(width_) * (pattern.has_mask() ? region_height_ : map.rows));
   target.row_keys.reserve(2 * map.rows);
   target.peak_bits.reserve(map.words() * map.rows);
   map.values = target.values.data();
@@ -159,21 +184,24 @@ void MeritMaps::run(const Component& luma, double threshold) {
   transform_rows(Lines::rows(luma), level_, spectra_.data());
   const Target* summed = nullptr;
   for (const size_t index : order_) {
-    const Target& target = targets_[index];
-    if (target.mask.size() > 0) {
-      sum_masked_windows(luma, target);
-      summed = nullptr;
-    } else if (summed == nullptr || summed->width != target.width || summed->height != target.height) {
-      sum_windows(engine_.device(), luma, target.width, target.height, windows(target));
-      summed = &target;
-    }
-    Complex* product = index == order_.back() ? spectra_.data() : product_.data();
+    Target& target = targets_[index];
+    target.map.columns = luma.width - target.width + 1;
+    target.map.rows = luma.height - target.height + 1;
+    const bool is_masked = target.mask.size() > 0;
+    const bool needs_sums =
+        !is_masked && (summed == nullptr || summed->width != target.width || summed->height != target.height);
+    if (is_masked) sum_masked_windows(luma, target);
+    Complex* product = index == order_.back() && segments_ == 1 ? spectra_.data() : product_.data();
     if (method_ == MatchMethod::phase) {
       multiply_whitened(product, target);
     } else {
-      multiply(spectra_.data(), target.spectrum, product, target);
+      multiply(spectra_.data(), target.spectrum, product, target, needs_sums);
     }
-    finish(product, target, MeritRows::Output::merit, threshold);
+    if (needs_sums) sum_windows(engine_.device(), luma, target.width, target.height, windows(target));
+    summed = is_masked ? nullptr : &target;
+    finish(product, target,
+           method_ == MatchMethod::ccoeff_normed ? MeritRows::Output::score : MeritRows::Output::merit,
+           threshold);
   }
 }
 
@@ -186,8 +214,10 @@ void MeritMaps::sum_masked_windows(const Component& luma, const Target& target) 
   float* squares = target.values.data();
   launch(engine_.device(), {luma.height},
          SquaresKernel{luma, level_, squares, Lines::scratch_pitch(luma.width)});
-  transform_rows(Lines::rows(squares, luma.width, luma.height), 0, product_.data());
-  multiply(product_.data(), target.mask, product_.data(), target);
+  // Segments overlap, so they cannot be multiplied in place.
+  Complex* spectra = segments_ > 1 ? squares_.data() : product_.data();
+  transform_rows(Lines::rows(squares, luma.width, luma.height), 0, spectra);
+  multiply(spectra, target.mask, product_.data(), target);
   finish(product_.data(), target, MeritRows::Output::masked_squares, 0);
   multiply(spectra_.data(), target.mask, product_.data(), target);
   finish(product_.data(), target, MeritRows::Output::masked_moments, 0);
@@ -200,9 +230,13 @@ void MeritMaps::transform_rows(const Lines& picture, float level, Complex* to) {
   pass.launch();
 }
 
-void MeritMaps::multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target) {
-  LinePass<ColumnsProduct> pass(engine_);
-  pass.add(column_shape(), {{{from, rows_, width_}}, factor_rows(factor), result_rows(to, target)});
+void MeritMaps::multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target,
+                         bool shares_gpu) {
+  LinePass<SegmentsProduct> pass(engine_);
+  pass.add(column_shape(shares_gpu), {{{{from, rows_, width_}}, factor_rows(factor), result_rows(to, target)},
+                                      hop_,
+                                      Divisor(width_ / kOuterRadix),
+                                      shares_gpu});
   pass.launch();
 }
 
@@ -218,17 +252,16 @@ void MeritMaps::multiply_whitened(Complex* to, const Target& target) {
 }
 
 void MeritMaps::finish(Complex* from, const Target& target, MeritRows::Output output, double threshold) {
-  const LineShape shape = last_shape(target);
   LinePass<MeritRows> pass(engine_);
-  pass.add(shape, {{result_rows(from, target)},
-                   output,
-                   windows(target),
-                   target.map,
-                   target.estimator,
-                   static_cast<float>(threshold) - target.score_tolerance,
-                   level_,
-                   1 / phase_gain(),
-                   shape.shared_bytes_per_line / static_cast<int>(2 * sizeof(Key))});
+  pass.add(last_shape(target), {{result_rows(from, target)},
+                                output,
+                                windows(target),
+                                target.map,
+                                target.estimator,
+                                static_cast<float>(threshold) - target.score_tolerance,
+                                least_eligible(&target - targets_.data(), threshold),
+                                level_,
+                                method_ == MatchMethod::phase ? 1 / phase_gain() : 0});
   pass.launch();
 }
 
@@ -240,11 +273,21 @@ ComplexRows MeritMaps::result_rows(Complex* data, const Target& target) const {
   return {data, std::min(half_, target.map.rows), width_};
 }
 
+// A block takes whole cache lines of short columns, and halves of long ones. Where whole columns make one
+// wave of blocks, half the threads leave room for the window sums.
+LineShape MeritMaps::column_shape(bool shares_gpu) const {
+  const int group_bits = height_ <= 256 ? 4 : 3;
+  const int items = (height_ / kOuterRadix) << group_bits;
+  return {.lines = segments_ * width_,
+          .length = height_,
+          .side_by_side = true,
+          .group_bits = group_bits,
+          .threads = shares_gpu && segments_ == 1 && height_ <= 1024 ? items / 2 : 0};
+}
+
+// A thread for each comb, so that it waits for the window sums once.
 LineShape MeritMaps::last_shape(const Target& target) const {
-  const int items = engine_.device().is_gpu() ? std::min(width_ / kOuterRadix, 256) : 1;
-  return {.lines = std::min(half_, target.map.rows),
-          .length = width_,
-          .shared_bytes_per_line = 2 * items * static_cast<int>(sizeof(Key))};
+  return {.lines = std::min(half_, target.map.rows), .length = width_, .threads = width_ / kOuterRadix};
 }
 
 // Makes the two correlations alike in size, so that neither drowns in the other's rounding.

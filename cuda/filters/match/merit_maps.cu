@@ -5,6 +5,7 @@
 namespace cudafft {
 
 CUDAFFT_GPU_KERNEL(SquaresKernel);
+CUDAFFT_GPU_LINE_KERNELS(SegmentsProduct);
 CUDAFFT_GPU_LINE_KERNELS(ColumnsWhitened);
 CUDAFFT_GPU_LINE_KERNELS(MeritRows);
 

@@ -14,7 +14,8 @@ class MeritMaps {
   MeritMaps(Device& device, int width, int height, double level, const std::vector<Pattern>& patterns,
             MatchMethod method);
 
-  // Queues all maps of `luma`, which has the planned size. Positions that score `threshold` are eligible.
+  // Queues all maps of `luma`, which has at most the planned size. Positions that score `threshold` are
+  // eligible.
   void run(const Component& luma, double threshold);
 
   const PeakMap& map(size_t index) const { return targets_[index].map; }
@@ -47,7 +48,8 @@ class MeritMaps {
   void add_target(const Pattern& pattern, double level);
   void transform_template(const Pattern& pattern, Target& target);
   void transform_rows(const Lines& picture, float level, Complex* to);
-  void multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target);
+  void multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target,
+                bool shares_gpu = false);
   void multiply_whitened(Complex* to, const Target& target);
   void finish(Complex* from, const Target& target, MeritRows::Output output, double threshold);
   void sum_masked_windows(const Component& luma, const Target& target);
@@ -55,7 +57,7 @@ class MeritMaps {
   WindowMaps windows(const Target& target) const;
   ComplexRows factor_rows(const Buffer<Complex>& factor) const { return {factor.data(), height_, width_}; }
   ComplexRows result_rows(Complex* data, const Target& target) const;
-  LineShape column_shape() const { return {.lines = width_, .length = height_, .side_by_side = true}; }
+  LineShape column_shape(bool shares_gpu = false) const;
   LineShape last_shape(const Target& target) const;
   float phase_gain() const;
 
@@ -67,12 +69,15 @@ class MeritMaps {
   int rows_;   // of the complex picture
   int width_;  // of the transforms
   int height_;
+  int hop_;  // rows of results from each segment of a column
+  int segments_;
   float level_;  // near the templates' samples, and taken off the frame's to keep the sums small
   std::vector<Target> targets_;
   std::vector<size_t> order_;  // equal sizes are neighbours, and share their window sums
   Buffer<Complex> spectra_;
   Buffer<Complex> product_;
-  Buffer<float> spread_;  // a lone template's lies under its values instead
+  Buffer<Complex> squares_;  // their rows' spectra, for a mask
+  Buffer<float> spread_;     // a lone template's lies under its values instead
   Buffer<float> mean_;
 };
 

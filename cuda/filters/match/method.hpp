@@ -17,7 +17,6 @@ inline double posted_result(MatchMethod method, double merit) {
 
 CUDAFFT_HD bool depends_on_brightness(MatchMethod method) { return method < MatchMethod::ccoeff; }
 
-CUDAFFT_HD double inverse_root(double value) { return 1 / std::sqrt(value); }
 CUDAFFT_HD float inverse_root(float value) {
 #ifdef __CUDA_ARCH__
   asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
@@ -28,25 +27,24 @@ CUDAFFT_HD float inverse_root(float value) {
 }
 
 // Sums over the samples that count, of a window x and a template t.
-template <class Real>
 struct Likeness {
-  Real difference;  // (x - t)^2
-  Real product;     // x t
-  Real covariance;  // (x - mean x) (t - mean t)
-  Real energies;    // x^2, times the sum of t^2
-  Real score;       // the covariance over the root of both spreads; 0 where either is flat
+  double difference;  // (x - t)^2
+  double product;     // x t
+  double covariance;  // (x - mean x) (t - mean t)
+  double energies;    // x^2, times the sum of t^2
+  double score;       // the covariance over the root of both spreads; 0 where either is flat
 
   // As in OpenCV, a black window gets a normed method's worst value, and `sqdiff-normed` stops at 1.
-  CUDAFFT_HD Real merit(MatchMethod method) const {
+  CUDAFFT_HD double merit(MatchMethod method) const {
     switch (method) {
       case MatchMethod::sqdiff:
         return -difference;
       case MatchMethod::sqdiff_normed:
-        return energies > 0 ? -lesser(difference * inverse_root(energies), Real{1}) : -1;
+        return energies > 0 ? -lesser(difference / std::sqrt(energies), 1.0) : -1;
       case MatchMethod::ccorr:
         return product;
       case MatchMethod::ccorr_normed:
-        return energies > 0 ? lesser(product * inverse_root(energies), Real{1}) : 0;
+        return energies > 0 ? lesser(product / std::sqrt(energies), 1.0) : 0;
       case MatchMethod::ccoeff:
         return covariance;
       default:
@@ -70,7 +68,7 @@ CUDAFFT_HD double to_double(Product value) {
 }
 
 // Everything that can cancel does so in integers: equal windows get equal values, and a copy scores 1.
-CUDAFFT_HD Likeness<double> exact_likeness(const WindowSums& window, const PatternSums& pattern) {
+CUDAFFT_HD Likeness exact_likeness(const WindowSums& window, const PatternSums& pattern) {
   const PatternSums own{pattern.count, window.sum, window.squares};
   const double covariance = to_double(comoment(pattern.count, window.sum, pattern.sum, window.products));
   const double spreads = to_double(own.spread_times_count()) * to_double(pattern.spread_times_count());
@@ -81,30 +79,49 @@ CUDAFFT_HD Likeness<double> exact_likeness(const WindowSums& window, const Patte
 }
 
 // The same in float32, for every position, in terms that do not cancel where a window is bright and faint.
+// The methods differ in their weights alone, so that the GPU takes no branch.
 struct Estimator {
-  MatchMethod method;
-  float count;
-  float mean;  // of the template
-  float norm;  // the root of its spread
-  float energy;
-  float flat_spread;
-  float black_energy;  // a window with less counts as black
-
-  // `correlation` is with the template less its mean, divided by `norm`.
-  CUDAFFT_HD float score(float correlation, float spread) const {
-    return spread < flat_spread ? 0 : correlation * inverse_root(spread);
+  Estimator() = default;
+  // Windows with less spread are flat, and those with no more energy are black.
+  Estimator(MatchMethod method, const Pattern& pattern, double least_spread, double black_energy)
+      : count(pattern.sums.count), flat_spread(least_spread) {
+    const bool subtracts = method <= MatchMethod::sqdiff_normed;
+    of_correlation_ = method == MatchMethod::phase ? 0 : (subtracts ? 2 : 1) * std::sqrt(pattern.spread());
+    if (subtracts) {
+      of_spread_ = -1;
+      origin_ = pattern.mean();
+      of_squared_offset_ = -count;
+      constant_ = -pattern.spread();
+    } else if (depends_on_brightness(method)) {
+      of_offset_ = pattern.sums.sum;
+    }
+    if (method != MatchMethod::sqdiff_normed && method != MatchMethod::ccorr_normed) return;
+    energy_ = pattern.sums.squares;
+    unnormed_ = 0;
+    black_ = black_energy;
+    worst_ = subtracts ? -1 : 0;
+    best_ = 1;
   }
 
-  CUDAFFT_HD float merit(float correlation, float spread, float window_mean) const {
-    const float covariance = correlation * norm;
-    const float offset = window_mean - mean;
-    const float window_energy = spread + count * window_mean * window_mean;
-    return Likeness<float>{spread - 2 * covariance + norm * norm + count * offset * offset,
-                           covariance + count * window_mean * mean, covariance,
-                           window_energy < black_energy ? 0 : window_energy * energy,
-                           score(correlation, spread)}
-        .merit(method);
+  // For the first five methods; 0 for `phase`. `correlation` is with the template less its mean, with a norm
+  // of 1.
+  CUDAFFT_HD float merit(float correlation, float spread, float mean) const {
+    const float offset = mean - origin_;
+    const float plain = (of_correlation_ * correlation + constant_) + of_spread_ * spread +
+                        (of_squared_offset_ * offset + of_offset_) * offset;
+    const float energy = spread + count * mean * mean;
+    const float normed = clamped(plain * inverse_root(energy * energy_ + unnormed_), worst_, best_);
+    return energy > black_ ? normed : worst_;
   }
+
+  float count = 0;
+  float flat_spread = 0;
+
+ private:
+  float of_correlation_ = 0, of_spread_ = 0, of_offset_ = 0, of_squared_offset_ = 0, constant_ = 0;
+  float origin_ = 0;
+  float energy_ = 0, unnormed_ = 1;
+  float black_ = -1, worst_ = -INFINITY, best_ = INFINITY;
 };
 
 }  // namespace cudafft

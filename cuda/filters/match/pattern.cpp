@@ -32,7 +32,7 @@ TemplatePicture cut_template(Device& device, const Frame& frame, const Rect& reg
 }
 
 Pattern::Pattern(const TemplatePicture& picture, const Layout& stream)
-    : width(picture.width), height(picture.height) {
+    : name(picture.name), width(picture.width), height(picture.height) {
   float most_opaque = 0;
   for (const auto& pixel : picture.pixels) most_opaque = std::max(most_opaque, pixel.alpha);
   if (most_opaque == 0) throw Error(Error::Kind::settings, picture.name, " is wholly transparent");

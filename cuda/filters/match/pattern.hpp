@@ -49,6 +49,7 @@ struct Pattern {
     return static_cast<double>(sums.spread_times_count()) / static_cast<double>(sums.count);
   }
 
+  std::string name;
   int width;
   int height;
   std::vector<int> codes;

@@ -17,9 +17,7 @@ struct Measurement {
 };
 
 // One template's candidates.
-struct Shortlist {
-  const Candidate* candidates;
-  const int* count;
+struct Shortlist : CandidateList {
   Measurement* measurements;
   int left, top;  // where the candidates' (0, 0) is in the frame
   int width, height;
@@ -49,12 +47,15 @@ struct MeasureKernel {
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
     const auto add = [](const auto& a, const auto& b) { return a + b; };
-    const int tasks = *list.count * tasks_per_candidate();
-    for (int task = block.index; task < tasks; task += blocks) {
+    const int count = list.counts->listed;
+    // The first candidate is fetched before the count has arrived.
+    for (int task = block.index;; task += blocks) {
       const int entry = task / tasks_per_candidate();
+      const Candidate candidate = list.candidates[lesser(entry, list.capacity() - 1)];
+      if (entry >= count) break;
       const int part = task % tasks_per_candidate();
-      const int left = list.left + list.candidates[entry].x;
-      const int top = list.top + list.candidates[entry].y;
+      const int left = list.left + candidate.x;
+      const int top = list.top + candidate.y;
       if (part < list.slices) {
         const int across = divide_up(list.width, kRun);
         const int per_slice = divide_up(across * list.height, list.slices);
@@ -90,12 +91,19 @@ struct MeasureKernel {
   }
 };
 
+// Digits beyond the fourth are rounding noise.
+struct Shift {
+  static constexpr int kPerPixel = 10000;
+
+  short x, y;
+};
+
 // All that reaches the host.
 struct alignas(16) Verdict {
   double score;
   double merit;
   int x, y;
-  Pair shift;
+  Shift shift;
 };
 
 // One block orders a template's candidates exactly, and applies the threshold, the spacing and the limit.
@@ -120,11 +128,19 @@ struct RankKernel {
   };
   static constexpr short kRejected = -1;
 
+  size_t shared_bytes() const { return list.capacity() * (sizeof(Entry) + sizeof(Shift)); }
+
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    const int count = *list.count;
+    const int count = list.counts->listed;
     Entry* entries = block.template shared<Entry>();
-    block.each(count, [&](int i) { entries[i] = judge(i); });
+    Shift* shifts = block.template shared<Shift>(list.capacity() * sizeof(Entry));
+    // Both are long chains of arithmetic, so they go to different warps.
+    const int second = round_up(count, 32);
+    block.each(second + count, [&](int i) {
+      if (i < count) entries[i] = judge(i);
+      if (i >= second) shifts[i - second] = refine(i - second);
+    });
     block.each(count, [&](int i) {
       int rank = 0;
       for (int j = 0; j < count; ++j) rank += precedes(entries[j], entries[i], j < i);
@@ -150,12 +166,18 @@ struct RankKernel {
       Verdict verdict{measured.score, entry.merit, list.left + entry.x, list.top + entry.y, {}};
       if (i == entries[0].next) verdicts[0] = verdict;
       if (entry.place <= 0) return;
-      if (list.probe_runs > 0 && verdict.score < 1) verdict.shift = solve_shift(measured.probes);
+      if (verdict.score < 1) verdict.shift = shifts[i];
       verdicts[entry.place] = verdict;
     });
   }
 
  private:
+  CUDAFFT_HD Shift refine(int index) const {
+    if (list.probe_runs == 0) return {};
+    const Pair shift = solve_shift(list.measurements[index].probes) * Shift::kPerPixel;
+    return {static_cast<short>(std::rint(shift.x)), static_cast<short>(std::rint(shift.y))};
+  }
+
   CUDAFFT_HD Entry judge(int index) const {
     const Candidate candidate = list.candidates[index];
     Measurement& measured = list.measurements[index];
@@ -164,7 +186,7 @@ struct RankKernel {
     for (int i = 0; i < Measurement::kMaxSlices; ++i) {
       if (i < list.slices) sums = sums + measured.slices[i];
     }
-    const Likeness<double> likeness = exact_likeness(sums, pattern);
+    const Likeness likeness = exact_likeness(sums, pattern);
     measured.score = likeness.score;
     const bool is_flat = pattern.is_flat() || PatternSums{pattern.count, sums.sum, sums.squares}.is_flat();
     return {method == MatchMethod::phase ? candidate.value : likeness.merit(method),

@@ -111,7 +111,14 @@ DEVICE_TEST("match: window sums are exact, in tiles of every shape") {
   struct Case {
     int width, height, window_width, window_height;
   };
-  for (const Case& c : {Case{2, 2, 2, 2}, {700, 45, 9, 17}, {60, 90, 33, 49}, {2300, 4, 1700, 2}}) {
+  for (const Case& c : {Case{2, 2, 2, 2},
+                        {700, 45, 9, 17},
+                        {60, 90, 33, 49},
+                        {1101, 30, 6, 3},
+                        {131, 70, 64, 35},
+                        {2300, 4, 1700, 2},
+                        {513, 513, 511, 512},
+                        {601, 601, 600, 600}}) {
     for (const bool wide : {false, true}) {
       CAPTURE(c.width);
       CAPTURE(wide);
@@ -119,19 +126,19 @@ DEVICE_TEST("match: window sums are exact, in tiles of every shape") {
       const TestFrame frame = grey_frame(device, codes, wide);
       const int columns = c.width - c.window_width + 1;
       const int rows = c.height - c.window_height + 1;
-      const Buffer<float> spread(device, columns * rows);
-      const Buffer<float> mean(device, columns * rows);
+      const int pitch = round_up(columns, 4);
+      const Buffer<float> spread(device, pitch * rows);
+      const Buffer<float> mean(device, pitch * rows);
       sum_windows(device, frame.frame.component(0), c.window_width, c.window_height,
-                  {spread.data(), mean.data(), columns});
+                  {spread.data(), mean.data(), pitch});
       const Picture spreads(columns, rows, [&](int x, int y) {
         const Picture window = cut(codes, {x, y, c.window_width, c.window_height});
         return match_value(ccoeff, window, window, 0, 0);
       });
       const int count = c.window_width * c.window_height;
       const Picture means = merit_map(ccorr, codes, Picture(c.window_width, c.window_height, 1.0 / count));
-      CHECK(max_difference(download(device, spread.data(), columns, rows, columns), spreads) < 3e-7 * count);
-      CHECK(max_difference(download(device, mean.data(), columns, rows, columns), means) <
-            3e-7 * codes(0, 0));
+      CHECK(max_difference(download(device, spread.data(), columns, rows, pitch), spreads) < 3e-7 * count);
+      CHECK(max_difference(download(device, mean.data(), columns, rows, pitch), means) < 3e-7 * codes(0, 0));
     }
   }
 }
@@ -150,7 +157,7 @@ DEVICE_TEST("match: every position's merit is within the tolerance that ties are
         device.force_library_fft = library;
         const TestFrame frame = grey_frame(device, scene);
         MeritMaps maps(device, 83, 52, 1, {Pattern(as_template(pattern, mask), frame.layout())}, method);
-        maps.run(frame.frame.component(0), 0.7);
+        maps.run(frame.frame.component(0), -1);
         const PeakMap& map = maps.map(0);
         const Picture merits = download(device, map.values, map.columns, map.rows, map.pitch);
         const auto is_lit = [&](int /*x*/, int y) { return y < 36 || method == ccoeff_normed; };
@@ -204,6 +211,20 @@ DEVICE_TEST("match: a faint patch is found in a bright 4K frame") {
         search(device, scene, {as_template(pattern, {}, wide ? 65535 : 255)}, ccoeff_normed, {0.7, 5}, wide);
     REQUIRE(positions(result) == Positions{{3700, 2100}});
     CHECK(std::abs(result.best.score - match_value(ccoeff_normed, scene, pattern, 3700, 2100)) < 1e-9);
+  }
+}
+
+DEVICE_TEST("match: no row is lost where long columns are cut into segments") {
+  const Picture pattern = random_picture(8, 8, 255, 11);
+  Picture scene(2048, 1400, 100.0);
+  Positions expected;
+  for (int y = 200; y < 200 + kMaxMatches; ++y) {
+    paste(scene, pattern, y % 127 * 16, y);
+    expected.emplace_back(y % 127 * 16, y);
+  }
+  for (const Mask& mask : {Mask{}, disc(8)}) {
+    CHECK(positions(search(device, scene, {as_template(pattern, mask)}, ccoeff_normed,
+                           {0.99, kMaxMatches})) == expected);
   }
 }
 
@@ -383,15 +404,18 @@ DEVICE_TEST("match: a moving region finds its own part of any format, and alloca
     frame.randomize(9);
     const Rect box{41, 33, 15, 13};
     Matcher matcher(device, frame.layout(), 33, 27, {cut_template(device, frame.frame, box)}, ccoeff_normed);
-    matcher.run(frame.frame, {}, 0, 0);
+    matcher.run(frame.frame, {}, {0, 0, 33, 27});
     CHECK(matcher.result().matches.empty());
     const Device::Usage before = device.usage;
-    for (const auto& [left, top] : Positions{{23, 19}, {31, 27}, {41, 33}}) {
-      matcher.run(frame.frame, {}, left, top);
+    for (const Rect& region :
+         {Rect{23, 19, 33, 27}, {31, 27, 33, 27}, {41, 33, 33, 27}, {38, 32, 18, 16}, box}) {
+      matcher.run(frame.frame, {}, region);
       CHECK(matcher.result().best.box == box);
       CHECK(matcher.result().best.score == 1);
     }
-    matcher.run(frame.frame, {}, 42, 34);
+    matcher.run(frame.frame, {}, {42, 34, 33, 27});
+    CHECK(matcher.result().matches.empty());
+    matcher.run(frame.frame, {}, {30, 30, 25, 20});
     CHECK(matcher.result().matches.empty());
     CHECK(device.usage.allocations == before.allocations);
     CHECK(device.usage.fft_plans == before.fft_plans);

@@ -1,0 +1,227 @@
+// A block takes its tile a few rows at a time. It slides sums down each run of four columns, slides the runs'
+// totals along each row, and then adds and takes off the odd columns at each window's edges.
+#pragma once
+
+#include "cuda/passes/window_sums.hpp"
+#include "cuda/passes/window_sums_runs.hpp"
+#include "cuda/runtime/overlap.hpp"
+
+namespace cudafft {
+
+// Both may wrap round: only a whole window's must fit, and those only as distances from mid-grey.
+template <class Word>
+struct alignas(2 * sizeof(Word)) Moments {
+  Word sum;
+  Word squares;
+
+  CUDAFFT_HD Moments operator+(const Moments& other) const {
+    return {sum + other.sum, squares + other.squares};
+  }
+  CUDAFFT_HD Moments operator-(const Moments& other) const {
+    return {sum - other.sum, squares - other.squares};
+  }
+
+  CUDAFFT_HD float spread_times_count(unsigned count, unsigned grey) const {
+    if constexpr (std::is_same_v<Word, unsigned>) {
+      const long long above = static_cast<int>(sum - count * grey);
+      const long long below = static_cast<int>(count * grey - sum);
+      const unsigned squared = squares - 2 * grey * sum + count * grey * grey;
+      return static_cast<long long>(Sum{squared} * count + above * below);
+    } else {
+      const Product spread = comoment(count, sum, sum, squares);
+      return static_cast<long long>(spread >> 32) * 0x1p32F + static_cast<unsigned>(spread);
+    }
+  }
+};
+
+template <class Word>
+struct WindowSumsKernel {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 4;
+  static constexpr bool kAwaitsEarlierLaunch = true;
+  static constexpr int kMaxSlots = 256;
+  static constexpr int kChunkRows = 16 / sizeof(Word);
+  static constexpr bool kSharesSlots = std::is_same_v<Word, Sum>;
+  using Cell = Moments<Word>;
+
+  // One row of a chunk. A slot stands for a run.
+  struct SharedRow {
+    Cell through[kRunColumns][kMaxSlots];  // the sums under the run's columns up to this one
+    Cell ahead[kMaxSlots];                 // under `reach` slots, from this one
+  };
+
+  Component source;
+  WindowMaps maps;
+  int width, height;  // of the window
+  // The slots from a window's first column to its last. Where that is under `whole_runs`, the runs that all
+  // of the tile's windows cover share the slots from `tile_runs` to `reach`.
+  int reach;
+  int tile_runs;
+  int tiles_across;
+  int tile_rows;
+  float per_count;
+
+  CUDAFFT_HD int whole_runs() const { return (width - 1U) / kRunColumns; }
+  CUDAFFT_HD int slots() const { return tile_runs + reach + 1; }
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    constexpr int kParts = 16;
+    const int first_run = block.index % tiles_across * tile_runs;
+    const int runs = lesser(tile_runs, divide_up(source.width - width + 1, kRunColumns) - first_run);
+    const int top = block.index / tiles_across * tile_rows;
+    const int bottom = lesser(top + tile_rows, source.height - height + 1);
+    SharedRow* rows = block.template shared<SharedRow>();
+    for (int y = top; y < bottom; y += kChunkRows) {
+      block.each(slots(), [&](int slot) {
+        const int run = slot < reach ? slot : slot + whole_runs() - reach;
+        slide_down<false>(first_run + run, y, y == top, rows, slot);
+        if constexpr (kSharesSlots) {
+          if (reach == whole_runs() || slot < tile_runs || slot >= reach) return;
+          for (int other = run + reach - tile_runs; other < whole_runs(); other += reach - tile_runs) {
+            slide_down<true>(first_run + other, y, y == top, rows, slot);
+          }
+        }
+      });
+      // An odd length keeps the parts in different banks.
+      const int part = divide_up(runs, kParts) | 1;
+      block.each(kChunkRows * kParts, [&](unsigned i) {
+        slide_along(rows[i / kParts], i % kParts * part, lesser<int>(i % kParts * part + part, runs));
+      });
+      block.each(runs, [&](int slot) {
+        const int at = y * maps.pitch + (first_run + slot) * kRunColumns;
+        // clang-format off
+        switch ((width - 1U) % kRunColumns) {
+          case 0: return store<0>(rows, bottom - y, slot, at);
+          case 1: return store<1>(rows, bottom - y, slot, at);
+          case 2: return store<2>(rows, bottom - y, slot, at);
+          default: return store<3>(rows, bottom - y, slot, at);
+        }
+        // clang-format on
+      });
+    }
+    if (block.index == 0) await_earlier_launch();
+  }
+
+ private:
+  struct alignas(16) FourValues {
+    float at[kRunColumns];
+  };
+
+  template <bool Adding>
+  CUDAFFT_HD void slide_down(int run, int top, bool is_first, SharedRow* rows, int slot) const {
+    const int column = lesser(run, (source.width - 1) / kRunColumns) * kRunColumns;
+    // A word may reach into a row's padding, which the last row need not have.
+    if (PackedRun::suits(source) &&
+        (column + kRunColumns <= source.width || top + kChunkRows + height <= source.height)) {
+      slide_down<Adding>(PackedRun{source.data + column, source.pitch}, top, is_first, rows, slot);
+    } else if (source.is_wide()) {
+      slide_down<Adding>(LooseRun<uint16_t>(source, column), top, is_first, rows, slot);
+    } else {
+      slide_down<Adding>(LooseRun<uint8_t>(source, column), top, is_first, rows, slot);
+    }
+  }
+
+  // Rows are fetched in batches, so that the GPU waits for memory once a batch.
+  template <bool Adding, class Run>
+  CUDAFFT_HD void slide_down(const Run& run, int top, bool is_first, SharedRow* rows, int slot) const {
+    using Row = typename Run::Row;
+    Cell through[kRunColumns] = {};
+    if (is_first) {
+      sum_rows(run, top, top + height - 1, through);
+    } else if (!Adding) {
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kRunColumns; ++i) through[i] = rows[kChunkRows - 1].through[i][slot];
+    }
+    Row entering[kChunkRows];
+    Row leaving[kChunkRows];
+    CUDAFFT_UNROLL
+    for (int row = 0; row < kChunkRows; ++row) {
+      const int y = lesser(top + row, source.height - height);
+      entering[row] = run.load(y + height - 1);
+      leaving[row] = row > 0 || !is_first ? run.load(greater(y - 1, 0)) : Row{};
+    }
+    CUDAFFT_UNROLL
+    for (int row = 0; row < kChunkRows; ++row) {
+      Cell change{};
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kRunColumns; ++i) {
+        const Word in = entering[row][i];
+        const Word out = leaving[row][i];
+        change = change + Cell{in - out, in * in - out * out};
+        through[i] = through[i] + change;
+        Cell& cell = rows[row].through[i][slot];
+        cell = Adding ? cell + through[i] : through[i];
+      }
+    }
+  }
+
+  template <class Run>
+  static CUDAFFT_HD void sum_rows(const Run& run, int top, int bottom, Cell (&through)[kRunColumns]) {
+    constexpr int kLast = greater(Run::kBatch / 2, 4);
+    for (; top + Run::kBatch <= bottom; top += Run::kBatch) {
+      sum_batch<Run, Run::kBatch>(through, [&](int i) { return run.load(top + i); });
+    }
+    for (; top < bottom; top += kLast) {
+      sum_batch<Run, kLast>(through, [&](int i) {
+        const typename Run::Row row = run.load(lesser(top + i, bottom - 1));
+        return top + i < bottom ? row : typename Run::Row{};
+      });
+    }
+  }
+
+  template <class Run, int Count, class Load>
+  static CUDAFFT_HD void sum_batch(Cell (&through)[kRunColumns], Load load) {
+    typename Run::Row rows[Count];
+    CUDAFFT_UNROLL
+    for (int i = 0; i < Count; ++i) rows[i] = load(i);
+    unsigned sums[kRunColumns] = {};
+    typename Run::Squares squares[kRunColumns] = {};
+    CUDAFFT_UNROLL
+    for (int i = 0; i < Count; i += 4) add_rows(rows + i, sums, squares);
+    Cell added{};
+    CUDAFFT_UNROLL
+    for (int i = 0; i < kRunColumns; ++i) {
+      added = added + Cell{sums[i], static_cast<Word>(squares[i])};
+      through[i] = through[i] + added;
+    }
+  }
+
+  CUDAFFT_HD void slide_along(SharedRow& row, int first, int end) const {
+    if (first >= end) return;
+    const Cell* totals = row.through[kRunColumns - 1];
+    Cell ahead{};
+    for (int i = 0; i < reach; ++i) ahead = ahead + totals[first + i];
+    for (int slot = first; slot < end; ++slot) {
+      row.ahead[slot] = ahead;
+      ahead = ahead + totals[slot + reach] - totals[slot];
+    }
+  }
+
+  // The window that starts at a run's first column ends at column `Last` of another.
+  template <int Last>
+  CUDAFFT_HD void store(const SharedRow* rows, int count, int slot, int at) const {
+    const auto fill = [&](float* map, auto value) {
+      CUDAFFT_UNROLL
+      for (int y = 0; y < kChunkRows; ++y) {
+        const SharedRow& row = rows[y];
+        FourValues values;
+        CUDAFFT_UNROLL
+        for (int i = 0, last = Last; i < kRunColumns; ++i, ++last) {
+          Cell window = row.ahead[slot] + row.through[lesser(last, kRunColumns - 1)][slot + reach];
+          if (last >= kRunColumns) window = window + row.through[last % kRunColumns][slot + reach + 1];
+          if (i > 0) window = window - row.through[i - 1][slot];
+          values.at[i] = value(window) * per_count;
+        }
+        if (y < count) *reinterpret_cast<FourValues*>(map + (at + y * maps.pitch)) = values;
+      }
+    };
+    const unsigned area = width * height;
+    const unsigned grey = 1 << (source.depth - 1);
+    fill(maps.spread, [&](const Cell& window) { return window.spread_times_count(area, grey); });
+    if (maps.mean != nullptr)
+      fill(maps.mean, [](const Cell& window) { return static_cast<float>(window.sum); });
+  }
+};
+
+}  // namespace cudafft
