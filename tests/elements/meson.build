@@ -1,11 +1,10 @@
-element_test_sources = files('harness.cpp', 'subjects.cpp', 'video.cpp',
+element_test_sources = files('harness.cpp', 'subjects.cpp', 'thread_sanitizer.cpp', 'video.cpp',
   'frames_test.cpp', 'metas_test.cpp', 'rotate_test.cpp', 'scale_test.cpp', 'stress_test.cpp')
 if with_cuda
   element_test_sources += files('gpu_test.cpp')
 endif
 element_test_environment = plugin_environment
 if get_option('b_sanitize') == 'thread'
-  element_test_sources += files('thread_sanitizer.cpp')
   # GStreamer's scanner cannot load such a plugin, and the sanitizer cannot see OpenMP's barriers.
   element_test_environment += {'GST_REGISTRY_FORK': 'no', 'OMP_NUM_THREADS': '1'}
 endif

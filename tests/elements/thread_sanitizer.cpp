@@ -1,4 +1,5 @@
 // GLib locks with bare futexes, which ThreadSanitizer cannot see, so these wrappers tell it of them.
+#ifdef __SANITIZE_THREAD__
 #include <dlfcn.h>
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
@@ -38,3 +39,4 @@ gboolean g_cond_wait_until(GCond* condition, GMutex* mutex, gint64 end) {
   return signalled;
 }
 }
+#endif
