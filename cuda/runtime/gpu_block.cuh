@@ -99,8 +99,18 @@ struct GpuBlock {
   }
 };
 
+// The threads that one multiprocessor holds. A kernel may not ask for more blocks than they make.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kResidentThreads = 2048;
+#elif __CUDA_ARCH__ > 800
+constexpr int kResidentThreads = 1536;
+#else
+constexpr int kResidentThreads = 1024;
+#endif
+
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kMaxThreads, Kernel::kMinBlocks)
+__global__ void __launch_bounds__(Kernel::kMaxThreads,
+                                  lesser(Kernel::kMinBlocks, kResidentThreads / Kernel::kMaxThreads))
     gpu_entry(const __grid_constant__ Kernel kernel) {
   // The launch may overlap the previous one's last blocks; nothing is touched before they finish.
   if constexpr (!requires { Kernel::kAwaitsEarlierLaunch; }) await_earlier_launch();
