@@ -44,4 +44,5 @@ plugin = shared_library('gstcudafft', plugin_sources,
   link_args: [own_runtime, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   link_depends: 'exports.map',
   dependencies: plugin_dependencies,
+  install_rpath: with_cuda and cuda_root != '/usr' ? ':'.join(cuda_library_dirs) : '',
   install: true, install_dir: get_option('libdir') / 'gstreamer-1.0')
