@@ -15,7 +15,7 @@ template <class T>
 struct SharedLines {
   using Value = ComplexOf<T>;
   using Floats = T;
-  static constexpr int kLanes = sizeof(T) / sizeof(float);
+  static constexpr int kLanes = sizeof(T) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
 
   const Factors& factors;
   Value* data;

@@ -62,6 +62,7 @@ class DenoiseElement final : public ElementWith<DenoiseProperties> {
     work();
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): an empty alternative cannot fail to be made.
   void release() noexcept override { filter_.emplace<std::monostate>(); }
 
   void forget() override {

@@ -4,12 +4,13 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-#define IN_GLIB(name) reinterpret_cast<decltype(&name)>(dlsym(RTLD_NEXT, #name))
+#define IN_GLIB(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
 
 #pragma GCC visibility push(default)
 extern "C" {
 
 // Memory that only GLib and GStreamer touch is ordered by atomics, which it cannot see either.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name.
 const char* __tsan_default_options() { return "ignore_noninstrumented_modules=1"; }
 
 void g_mutex_lock(GMutex* mutex) {
