@@ -89,7 +89,7 @@ struct WarpKernel {
       block.each_unsynced(kMaxThreads, [&](unsigned item) {
         const int column = box.output_left + item % kTileSide;
         if (column >= job.to.width()) return;
-        const auto texel = static_cast<int32_t>(job.background_texel);
+        [[maybe_unused]] const auto texel = static_cast<int32_t>(job.background_texel);  // for nvcc 12.1
         Writer<Channels, int32_t> writer(job.to, column, box.output_top + item / kTileSide * kRowsPerItem);
         CUDAFFT_ROLLED
         for (int row = 0; row < kRowsPerItem; row += 2) writer.write({texel, texel});
