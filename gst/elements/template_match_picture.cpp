@@ -16,10 +16,9 @@ constexpr GstClockTime kPatience = 30 * GST_SECOND;
 // More than an 8-bit picture of the largest size takes.
 constexpr size_t kMostBytes = size_t{1100} << 20;
 
-// The queue keeps the file in one buffer, which the decoders of BMP and TIFF need. Grey and RGB pictures pass
-// the converter untouched, as its matrices would round them.
+// Grey and RGB pictures pass the converter untouched, as its matrices would round them.
 constexpr const char* kDecoder =
-    "filesrc name=file ! queue ! decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
+    "decodebin name=decoder force-sw-decoders=true ! videoconvert ! "
     "video/x-raw,format={RGBA,RGB,ARGB64,RGBA64_BE,GRAY8,GRAY16_LE,GRAY16_BE} ! fakesink name=sink";
 
 [[noreturn]] void refuse(const std::string& path, const auto&... why) {
@@ -58,14 +57,18 @@ void watch_decoder(GstBin* /*bin*/, GstElement* added, gpointer /*unused*/) {
   }
 }
 
-Ref<GstSample> decode(const std::string& path, size_t bytes) {
+Ref<GstSample> decode(const std::string& path, std::string_view file) {
+  // The queue keeps the file in one buffer, which the decoders of BMP and TIFF need. GIF's demuxer must pull.
+  const std::string source =
+      file.starts_with("GIF8") ? "filesrc name=file ! " : "filesrc name=file ! queue ! ";
   GError* error = nullptr;
   const std::unique_ptr<GstElement, Stop> pipeline(
-      gst_parse_launch_full(kDecoder, nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
+      gst_parse_launch_full((source + kDecoder).c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
   if (!pipeline) refuse(path, own(error)->message);
   gst_object_ref_sink(pipeline.get());
   const auto part = [&](const char* name) { return own(gst_bin_get_by_name(GST_BIN(pipeline.get()), name)); };
-  g_object_set(part("file").get(), "location", path.c_str(), "blocksize", static_cast<guint>(bytes), nullptr);
+  g_object_set(part("file").get(), "location", path.c_str(), "blocksize", static_cast<guint>(file.size()),
+               nullptr);
   g_signal_connect(part("decoder").get(), "element-added", G_CALLBACK(watch_decoder), nullptr);
   gst_element_set_state(pipeline.get(), GST_STATE_PAUSED);
   const auto outcome = own(
@@ -114,7 +117,7 @@ TemplatePicture read_template(const std::string& path) {
   const Ref<gchar> held(contents);
   const std::string_view file(contents, bytes);
   if (file.empty()) refuse(path, "it is empty");
-  const Ref<GstSample> sample = decode(path, file.size());
+  const Ref<GstSample> sample = decode(path, file);
   GstVideoInfo info;
   GstVideoFrame frame;
   if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample.get())) ||
