@@ -14,19 +14,15 @@ core_sources = files(
   'fft/kiss_plan.cpp',
   'image/frame.cpp',
   'image/paint.cpp',
-  'passes/line_engine.cpp',
-  'passes/middle_stages.cpp',
-  'passes/resample_plan.cpp',
-  'passes/resampler.cpp',
-  'passes/spectrum_passes.cpp',
   'runtime/device.cpp',
   'runtime/host_device.cpp',
 )
 # Built only with CUDA: C++ that calls the toolkit, and the files that instantiate kernels for the GPU.
 core_gpu_sources = files('fft/cufft_plan.cpp', 'runtime/gpu_device.cpp')
-core_kernels = files('image/paint.cu', 'passes/resampler.cu', 'passes/spectrum_passes.cu')
+core_kernels = files('image/paint.cu')
 
 subdir('lens')
+subdir('passes')
 foreach filter : ['denoise', 'linear', 'match', 'rotate', 'scale', 'undistort']
   subdir('filters' / filter)
 endforeach

@@ -3,9 +3,9 @@
 
 #include "cuda/filters/denoise/motion_field.hpp"
 #include "cuda/filters/denoise/noise_spectrum.hpp"
-#include "cuda/passes/tile_lanes.hpp"
-#include "cuda/passes/tile_plane.hpp"
-#include "cuda/passes/tile_transform.hpp"
+#include "cuda/passes/tile/tile_lanes.hpp"
+#include "cuda/passes/tile/tile_plane.hpp"
+#include "cuda/passes/tile/tile_transform.hpp"
 
 namespace cudafft {
 

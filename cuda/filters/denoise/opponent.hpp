@@ -2,7 +2,7 @@
 // in red, green and blue has that level in each plane.
 #pragma once
 
-#include "cuda/passes/tile_plane.hpp"
+#include "cuda/passes/tile/tile_plane.hpp"
 
 namespace cudafft {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/filters/denoise/noise_spectrum.hpp"
-#include "cuda/passes/tile.hpp"
+#include "cuda/passes/tile/tile.hpp"
 
 namespace cudafft {
 

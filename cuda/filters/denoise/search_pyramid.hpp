@@ -1,7 +1,7 @@
 // The copies of a frame that the motion search compares.
 #pragma once
 
-#include "cuda/passes/tile_plane.hpp"
+#include "cuda/passes/tile/tile_plane.hpp"
 
 namespace cudafft {
 

@@ -4,7 +4,7 @@
 
 #include "cuda/filters/linear/convolution_lines.hpp"
 #include "cuda/image/paint.hpp"
-#include "cuda/passes/spectrum_passes.hpp"
+#include "cuda/passes/line/spectrum_passes.hpp"
 #include "cuda/runtime/error.hpp"
 
 namespace cudafft {

@@ -5,7 +5,7 @@
 
 #include "cuda/filters/linear/gaussian_lines.hpp"
 #include "cuda/image/paint.hpp"
-#include "cuda/passes/line_pass.hpp"
+#include "cuda/passes/line/line_pass.hpp"
 #include "cuda/runtime/error.hpp"
 
 namespace cudafft {

@@ -3,8 +3,8 @@
 
 #include "cuda/fft/factors.hpp"
 #include "cuda/filters/match/method.hpp"
-#include "cuda/passes/peaks.hpp"
-#include "cuda/passes/spectrum_lines.hpp"
+#include "cuda/passes/line/spectrum_lines.hpp"
+#include "cuda/passes/reduce/peaks.hpp"
 #include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {

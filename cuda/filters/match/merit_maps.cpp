@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "cuda/passes/spectrum_passes.hpp"
+#include "cuda/passes/line/spectrum_passes.hpp"
 
 namespace cudafft {
 namespace {

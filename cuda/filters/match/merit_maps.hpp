@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cuda/filters/match/merit_lines.hpp"
-#include "cuda/passes/line_engine.hpp"
+#include "cuda/passes/line/line_engine.hpp"
 
 namespace cudafft {
 

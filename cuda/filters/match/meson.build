@@ -1,3 +1,3 @@
-core_sources += files('../../passes/window_sums.cpp', 'boxes.cpp', 'luma.cpp', 'match.cpp', 'merit_maps.cpp',
+core_sources += files('boxes.cpp', 'luma.cpp', 'match.cpp', 'merit_maps.cpp',
                       'pattern.cpp', 'subpixel.cpp')
-core_kernels += files('../../passes/window_sums.cu', 'match.cu', 'merit_maps.cu')
+core_kernels += files('match.cu', 'merit_maps.cu')

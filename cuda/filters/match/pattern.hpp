@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cuda/image/frame.hpp"
-#include "cuda/passes/window_sums.hpp"
+#include "cuda/passes/reduce/window_sums.hpp"
 
 namespace cudafft {
 

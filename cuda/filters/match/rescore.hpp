@@ -3,7 +3,7 @@
 
 #include "cuda/filters/match/method.hpp"
 #include "cuda/filters/match/subpixel.hpp"
-#include "cuda/passes/peaks.hpp"
+#include "cuda/passes/reduce/peaks.hpp"
 
 namespace cudafft {
 

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "cuda/filters/rotate/shears.hpp"
-#include "cuda/passes/resampler.hpp"
+#include "cuda/passes/line/resampler.hpp"
 #include "cuda/runtime/error.hpp"
 
 namespace cudafft {

@@ -5,7 +5,7 @@
 
 #include "cuda/filters/rotate/geometry.hpp"
 #include "cuda/image/paint.hpp"
-#include "cuda/passes/resample_plan.hpp"
+#include "cuda/passes/line/resample_plan.hpp"
 
 namespace cudafft {
 

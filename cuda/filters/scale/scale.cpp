@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cuda/image/paint.hpp"
-#include "cuda/passes/resampler.hpp"
+#include "cuda/passes/line/resampler.hpp"
 
 namespace cudafft {
 namespace {

@@ -1,4 +1,4 @@
-#include "cuda/passes/line_kernels.hpp"
+#include "cuda/passes/line/line_kernels.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/passes/warp_texels.hpp"
+#include "cuda/passes/warp/warp_texels.hpp"
 
 namespace cudafft {
 

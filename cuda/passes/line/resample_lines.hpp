@@ -7,7 +7,7 @@
 
 #include "cuda/fft/line_lanes.hpp"
 #include "cuda/image/composite.hpp"
-#include "cuda/passes/spline.hpp"
+#include "cuda/passes/line/spline.hpp"
 
 namespace cudafft {
 

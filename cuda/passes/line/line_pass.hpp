@@ -2,7 +2,7 @@
 // what an Op provides. Lines that fit a block take one launch for all components; the rest use the library.
 #pragma once
 
-#include "cuda/passes/line_engine.hpp"
+#include "cuda/passes/line/line_engine.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {

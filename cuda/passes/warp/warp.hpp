@@ -7,9 +7,9 @@
 #include "cuda/image/frame.hpp"
 #include "cuda/lens/position_map.hpp"
 #include "cuda/lens/view.hpp"
-#include "cuda/passes/warp_fit.hpp"
-#include "cuda/passes/warp_texels.hpp"
-#include "cuda/passes/warp_weights.hpp"
+#include "cuda/passes/warp/warp_fit.hpp"
+#include "cuda/passes/warp/warp_texels.hpp"
+#include "cuda/passes/warp/warp_weights.hpp"
 #include "cuda/runtime/buffer.hpp"
 
 namespace cudafft {

@@ -1,4 +1,4 @@
-#include "cuda/passes/window_sums_kernel.hpp"
+#include "cuda/passes/reduce/window_sums_kernel.hpp"
 #include "cuda/runtime/gpu_block.cuh"
 
 namespace cudafft {

@@ -1,4 +1,4 @@
-#include "cuda/passes/resample_plan.hpp"
+#include "cuda/passes/line/resample_plan.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
 // How a tile of a warp reaches its source: through a copy of its box in shared memory, or tap by tap.
 #pragma once
 
-#include "cuda/passes/warp_phases.hpp"
-#include "cuda/passes/warp_texels.hpp"
-#include "cuda/passes/warp_tile.hpp"
+#include "cuda/passes/warp/warp_phases.hpp"
+#include "cuda/passes/warp/warp_texels.hpp"
+#include "cuda/passes/warp/warp_tile.hpp"
 
 namespace cudafft {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cuda/image/frame.hpp"
-#include "cuda/passes/warp_tile.hpp"
+#include "cuda/passes/warp/warp_tile.hpp"
 
 namespace cudafft {
 

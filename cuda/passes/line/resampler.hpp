@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cuda/image/frame.hpp"
-#include "cuda/passes/resample_plan.hpp"
+#include "cuda/passes/line/resample_plan.hpp"
 
 namespace cudafft {
 

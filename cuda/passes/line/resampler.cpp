@@ -1,6 +1,6 @@
-#include "cuda/passes/resampler.hpp"
+#include "cuda/passes/line/resampler.hpp"
 
-#include "cuda/passes/line_pass.hpp"
+#include "cuda/passes/line/line_pass.hpp"
 
 namespace cudafft {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "cuda/fft/library_fft.hpp"
-#include "cuda/passes/line_kernels.hpp"
+#include "cuda/passes/line/line_kernels.hpp"
 #include "cuda/runtime/buffer.hpp"
 
 namespace cudafft {

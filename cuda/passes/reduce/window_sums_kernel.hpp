@@ -2,8 +2,8 @@
 // totals along each row, and then adds and takes off the odd columns at each window's edges.
 #pragma once
 
-#include "cuda/passes/window_sums.hpp"
-#include "cuda/passes/window_sums_runs.hpp"
+#include "cuda/passes/reduce/window_sums.hpp"
+#include "cuda/passes/reduce/window_sums_runs.hpp"
 #include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {

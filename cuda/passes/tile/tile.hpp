@@ -5,9 +5,9 @@
 // along that row.
 #pragma once
 
-#include "cuda/passes/tile_lanes.hpp"
-#include "cuda/passes/tile_plane.hpp"
-#include "cuda/passes/tile_transform.hpp"
+#include "cuda/passes/tile/tile_lanes.hpp"
+#include "cuda/passes/tile/tile_plane.hpp"
+#include "cuda/passes/tile/tile_transform.hpp"
 #include "cuda/runtime/device.hpp"
 #include "cuda/runtime/grid.hpp"
 

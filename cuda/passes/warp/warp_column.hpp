@@ -1,8 +1,8 @@
 // The weighted sum down one column of a warp's taps.
 #pragma once
 
-#include "cuda/passes/warp_lanes.hpp"
-#include "cuda/passes/warp_weights.hpp"
+#include "cuda/passes/warp/warp_lanes.hpp"
+#include "cuda/passes/warp/warp_weights.hpp"
 
 namespace cudafft {
 

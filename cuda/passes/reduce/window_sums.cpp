@@ -1,6 +1,6 @@
 #include <climits>
 
-#include "cuda/passes/window_sums_kernel.hpp"
+#include "cuda/passes/reduce/window_sums_kernel.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {

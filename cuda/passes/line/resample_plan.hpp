@@ -1,8 +1,8 @@
 // Chooses the lengths and margins with which ResampleLines does one pass.
 #pragma once
 
-#include "cuda/passes/line_engine.hpp"
-#include "cuda/passes/resample_lines.hpp"
+#include "cuda/passes/line/line_engine.hpp"
+#include "cuda/passes/line/resample_lines.hpp"
 
 namespace cudafft {
 

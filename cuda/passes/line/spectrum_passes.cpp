@@ -1,4 +1,4 @@
-#include "cuda/passes/spectrum_passes.hpp"
+#include "cuda/passes/line/spectrum_passes.hpp"
 
 #include <algorithm>
 

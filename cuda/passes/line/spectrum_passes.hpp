@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "cuda/passes/line_pass.hpp"
-#include "cuda/passes/spectrum_lines.hpp"
+#include "cuda/passes/line/line_pass.hpp"
+#include "cuda/passes/line/spectrum_lines.hpp"
 
 namespace cudafft {
 

@@ -1,4 +1,4 @@
-#include "cuda/passes/warp_texels.hpp"
+#include "cuda/passes/warp/warp_texels.hpp"
 
 #include <algorithm>
 #include <functional>

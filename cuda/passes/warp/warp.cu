@@ -1,7 +1,7 @@
 #include "cuda/lens/position_map.hpp"
 #include "cuda/lens/view.hpp"
-#include "cuda/passes/warp_fit.hpp"
-#include "cuda/passes/warp_kernel.hpp"
+#include "cuda/passes/warp/warp_fit.hpp"
+#include "cuda/passes/warp/warp_kernel.hpp"
 #include "cuda/runtime/gpu_block.cuh"
 
 namespace cudafft {

@@ -1,4 +1,4 @@
-#include "cuda/passes/line_engine.hpp"
+#include "cuda/passes/line/line_engine.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -5,8 +5,8 @@
 
 #include "cuda/image/edge.hpp"
 #include "cuda/image/frame.hpp"
-#include "cuda/passes/warp_lanes.hpp"
-#include "cuda/passes/warp_tile.hpp"
+#include "cuda/passes/warp/warp_lanes.hpp"
+#include "cuda/passes/warp/warp_tile.hpp"
 
 namespace cudafft {
 

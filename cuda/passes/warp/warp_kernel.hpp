@@ -2,10 +2,10 @@
 // with the edge rule applied, and then each item walks down one column of the tile.
 #pragma once
 
-#include "cuda/passes/warp_phases.hpp"
-#include "cuda/passes/warp_sample.hpp"
-#include "cuda/passes/warp_source.hpp"
-#include "cuda/passes/warp_writer.hpp"
+#include "cuda/passes/warp/warp_phases.hpp"
+#include "cuda/passes/warp/warp_sample.hpp"
+#include "cuda/passes/warp/warp_source.hpp"
+#include "cuda/passes/warp/warp_writer.hpp"
 #include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {

@@ -1,4 +1,4 @@
-#include "cuda/passes/warp.hpp"
+#include "cuda/passes/warp/warp.hpp"
 
 #include <algorithm>
 #include <utility>

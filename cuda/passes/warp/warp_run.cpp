@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "cuda/passes/warp.hpp"
-#include "cuda/passes/warp_kernel.hpp"
+#include "cuda/passes/warp/warp.hpp"
+#include "cuda/passes/warp/warp_kernel.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {

@@ -1,7 +1,7 @@
 // One output sample of a warp: interpolation, alpha and background.
 #pragma once
 
-#include "cuda/passes/warp_column.hpp"
+#include "cuda/passes/warp/warp_column.hpp"
 
 namespace cudafft {
 
