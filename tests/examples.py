@@ -2,6 +2,7 @@
 """Runs one of examples/ on a clip that shakes by known amounts: examples.py find|steady PROGRAM."""
 
 import math
+import os
 import random
 import re
 import struct
@@ -30,7 +31,15 @@ def view(left, top, width, height):
 def write_clip(path):
     chroma = b"\x80" * (WIDTH * HEIGHT // 2)
     frames = (b"FRAME\n" + b"".join(view(-x, -y, WIDTH, HEIGHT)) + chroma for x, y in SHAKES)
-    path.write_bytes(f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 Ip A1:1 C420\n".encode() + b"".join(frames))
+    y4m = f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 Ip A1:1 C420\n".encode() + b"".join(frames)
+    # As Matroska, since GStreamer 1.28's decodebin now and then stalls on Y4M. The gst-launch-1.0 on the PATH may
+    # not be the build's, so it gets neither the plugin nor its registry.
+    subprocess.run(
+        ["gst-launch-1.0", "-q", *"fdsrc ! y4mdec ! matroskamux ! filesink".split(), f"location={path}"],
+        input=y4m,
+        env={name: value for name, value in os.environ.items() if not name.startswith(("GST_", "LD_"))},
+        check=True,
+    )
 
 
 def write_png(path, rows):
@@ -74,6 +83,6 @@ def check_steady(program, clip):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        shaky = Path(folder) / "shaky clip.y4m"
+        shaky = Path(folder) / "shaky clip.mkv"
         write_clip(shaky)
         {"find": check_find, "steady": check_steady}[sys.argv[1]](Path(sys.argv[2]).resolve(), shaky)
