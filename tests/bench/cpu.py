@@ -21,7 +21,7 @@ import numpy as np
 from scipy import fft
 
 WIDTH, HEIGHT = 1920, 1080
-BYTES_A_PIXEL = {"gray8": 1, "i420": 1.5, "nv12": 1.5, "rgb": 3}
+BYTES_A_PIXEL = {"gray8": 1, "i420": 1.5, "nv12": 1.5, "bgr": 3}
 NOISE = np.random.default_rng(1).normal(128, 10, (3 * HEIGHT, WIDTH)).astype(np.uint8)
 PLANE = NOISE[:HEIGHT]
 
@@ -92,7 +92,7 @@ def undistort_races() -> Iterator[Race]:
     storage = cv2.FileStorage(".xml", cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
     storage.write("cameraMatrix", np.array([[1056, 0, 960], [0, 1056, 540], [0, 0, 1]], float))
     storage.write("distCoeffs", np.array([[-0.28], [0.07], [0], [0], [0]]))
-    lens = shlex.quote("settings=" + storage.releaseAndGetString().replace('"', "'"))
+    lens = shlex.quote("settings=" + storage.releaseAndGetString().replace('"', "'").replace("\n", " "))
     ours = pipeline("nv12", f"cudaundistort backend=cpu alpha=0 interpolation=linear {lens}")
     peer = pipeline("nv12", f"videoconvert ! cameraundistort {lens} ! videoconvert ! video/x-raw,format=NV12")
     yield "undistort, linear, NV12", ours, "cameraundistort", peer, 60
@@ -100,12 +100,9 @@ def undistort_races() -> Iterator[Race]:
 
 def match_races() -> Iterator[Race]:
     cv2.imwrite("template.png", NOISE.reshape(HEIGHT, WIDTH, 3)[500:564, 900:964])
-    ours = pipeline("rgb", "cudatemplatematch backend=cpu template=template.png")
-    # Its one format is BGR; `display` would have it copy each frame.
-    peer = pipeline(
-        "rgb", "capssetter caps=video/x-raw,format=BGR ! templatematch method=5 display=0 template=template.png"
-    )
-    yield "match 64x64, RGB", ours, "templatematch", peer, 12
+    ours = pipeline("bgr", "cudatemplatematch backend=cpu template=template.png")
+    peer = pipeline("bgr", "templatematch method=5 display=false template=template.png")
+    yield "match 64x64, BGR", ours, "templatematch", peer, 12
 
 
 def denoise_races() -> Iterator[Race]:
