@@ -15,11 +15,17 @@ LineMap stretch(int in_size, const Siting& in, int out_size, const Siting& out) 
 }
 
 // The order that keeps the picture between the passes small. Where that is even, the column pass, whose
-// pixels are scattered in memory, takes the smaller frame.
-bool columns_go_first(const Layout& in, const Layout& out) {
+// pixels are scattered in memory, takes the smaller frame, unless the GPU has room for the larger in one
+// wave.
+bool columns_go_first(const Device& device, const Layout& in, const Layout& out) {
+  constexpr int kColumnsPerProcessor = 16;
   const double after_columns = static_cast<double>(in.width) * out.height;
   const double after_rows = static_cast<double>(out.width) * in.height;
-  return out.height > in.height ? after_columns < 1.2 * after_rows : 1.2 * after_columns < after_rows;
+  if (greater(after_columns, after_rows) > 1.2 * lesser(after_columns, after_rows))
+    return after_columns < after_rows;
+  const bool has_room = device.is_gpu() && in.count == 1 &&
+                        greater(in.width, out.width) <= kColumnsPerProcessor * device.processors;
+  return (out.height > in.height) != has_room;
 }
 
 Lines turned(const Lines& rows, bool to_columns) { return to_columns ? rows.transposed() : rows; }
@@ -32,7 +38,7 @@ class Scale::Plan {
       : in_(in),
         out_(out.cropped(picture)),
         picture_(picture),
-        columns_first_(columns_go_first(in_, out_)),
+        columns_first_(columns_go_first(device, in_, out_)),
         resampler_(device, out_) {
     for (int i = 0; i < in.pictured(); ++i) {
       scratch_.emplace_back(device, Lines::scratch_size(between(i).width, between(i).height));
