@@ -236,7 +236,7 @@ BACKEND_TEST("undistort: what is missing or ambiguous is an error that names the
 }
 
 BACKEND_TEST("undistort: behind a live source it adds no latency") {
-  Pipeline pipeline(
+  const Pipeline pipeline(
       "videotestsrc is-live=true num-buffers=3 ! "
       "video/x-raw,format=YUY2,width=160,height=120,framerate=100/1 ! "
       "cudaundistort name=lens camera-matrix=\"<100,100,80,60>\" coefficients=\"<-0.1>\" ! appsink name=out",
@@ -248,7 +248,11 @@ BACKEND_TEST("undistort: behind a live source it adds no latency") {
   GstClockTime least = 0;
   gst_query_parse_latency(query.get(), nullptr, &least, nullptr);
   CHECK(least == 10 * GST_MSECOND);  // the source's own frame
-  CHECK(pipeline.run().frames.size() == 3);
+  for (int frame = 0; frame < 3; ++frame) {
+    GstSample* sample = nullptr;
+    g_signal_emit_by_name(pipeline.element("out").get(), "try-pull-sample", 60 * GST_SECOND, &sample);
+    CHECK(own(sample).get() != nullptr);
+  }
 }
 
 }  // namespace cudafft::test
