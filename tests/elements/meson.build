@@ -1,28 +1,28 @@
-element_test_sources = files('harness.cpp', 'subjects.cpp', 'thread_sanitizer.cpp', 'video.cpp',
-  'frames_test.cpp', 'metas_test.cpp', 'rotate_test.cpp', 'scale_test.cpp', 'stress_test.cpp')
+harness = declare_dependency(
+  sources: files('harness.cpp', 'subjects.cpp', 'thread_sanitizer.cpp', 'video.cpp'),
+  dependencies: [testing, gstreamer, dependency('gstreamer-check-1.0', include_type: 'system'),
+                 dependency('gstreamer-controller-1.0', include_type: 'system')])
+
+element_test_sources = files('../reference/wiener.cpp', 'denoise_test.cpp', 'frames_test.cpp', 'metas_test.cpp',
+  'rotate_test.cpp', 'scale_test.cpp', 'stress_test.cpp', 'template_match_test.cpp', 'undistort_test.cpp')
 if with_cuda
   element_test_sources += files('gpu_test.cpp')
 endif
+if gstreamer_cuda.found()
+  element_test_sources += files('clip_test.cpp', 'cuda_memory_test.cpp')
+  test('kernel fault', executable('test-kernel-fault', 'kernel_fault_test.cpp', dependencies: harness),
+    depends: plugin, env: plugin_environment)
+endif
+
 element_test_environment = plugin_environment
 if get_option('b_sanitize') == 'thread'
   # GStreamer's scanner cannot load such a plugin, and the sanitizer cannot see OpenMP's barriers.
   element_test_environment += {'GST_REGISTRY_FORK': 'no', 'OMP_NUM_THREADS': '1'}
 endif
-if gstreamer_cuda.found()
-  element_test_sources += files('clip_test.cpp', 'cuda_memory_test.cpp')
-endif
 
-element_test_sources += files('denoise_test.cpp', '../reference/wiener.cpp')
-
-element_test_sources += files('template_match_test.cpp')
-
-element_test_sources += files('undistort_test.cpp')
-
-element_tests = executable('test-elements', element_test_sources,
-  dependencies: [testing, gstreamer, dependency('gstreamer-check-1.0', include_type: 'system'),
-                 dependency('gstreamer-controller-1.0', include_type: 'system')])
-
-test('elements', element_tests, depends: plugin, timeout: 900, env: element_test_environment)
+element_tests = executable('test-elements', element_test_sources, dependencies: harness)
+# Alone, since some cases fill or measure the GPU's memory.
+test('elements', element_tests, depends: plugin, timeout: 900, env: element_test_environment, is_parallel: false)
 
 if with_cuda
   old_driver = shared_library('cuda', 'old_driver.c', soversion: 1)
