@@ -15,7 +15,7 @@ template <class T>
 struct SharedLines {
   using Value = ComplexOf<T>;
   using Floats = T;
-  static constexpr int kLanes = sizeof(T) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
+  static constexpr int kLanes = kLanesOf<T>;
 
   const Factors& factors;
   Value* data;
@@ -61,13 +61,8 @@ struct SharedLines {
     block.each(step << group_bits, [&](int i) { f(i & (groups() - 1), i >> group_bits, step); });
   }
 
-  // After the inverse transform.
-  CUDAFFT_HD Value& sample(int group, int i) const {
-    const int row = factors.by_columns.into(i);
-    return *at(group, row, i - row * factors.columns);
-  }
-
-  // Samples first, first + 1, ..., round the line's end if need be. The line has at least 16 R samples.
+  // After the inverse transform: samples first, first + 1, ..., round the line's end if need be. The line has
+  // at least 16 R samples.
   template <int R>
   CUDAFFT_HD void read_samples(int group, int first, Value (&v)[R]) const {
     const int row = factors.by_columns.into(first);

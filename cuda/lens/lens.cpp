@@ -161,9 +161,7 @@ std::optional<Ray> Lens::unproject(Point pixel) const {
     constexpr double kNudge = 1e-7;
     const Point right = distort(ray_of({guess.x + kNudge, guess.y}));
     const Point down = distort(ray_of({guess.x, guess.y + kNudge}));
-    const Point move =
-        Matrix3{{right.x - at.x, down.x - at.x, 0, right.y - at.y, down.y - at.y, 0, 0, 0, kNudge}}.inverse()(
-            miss);
+    const Point move = newton_step(at, right, down, kNudge, miss);
     const double from = std::hypot(guess.x, guess.y);
     guess = {guess.x + move.x, guess.y + move.y};
     if (const double to = std::hypot(guess.x, guess.y); to > widest) {

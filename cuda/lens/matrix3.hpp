@@ -56,4 +56,11 @@ struct Matrix3 {
   }
 };
 
+// The move that undoes `miss`, for a map that gives `at`, and `right` and `down` a `nudge` further along each
+// axis.
+inline Point newton_step(Point at, Point right, Point down, double nudge, Point miss) {
+  return Matrix3{{right.x - at.x, down.x - at.x, 0, right.y - at.y, down.y - at.y, 0, 0, 0, nudge}}.inverse()(
+      miss);
+}
+
 }  // namespace cudafft

@@ -27,9 +27,7 @@ Point MapView::to_output(Point pixel) const {
     if (std::hypot(miss.x, miss.y) < 1e-3) return guess;
     const Point right = to_input({guess.x + 0.5, guess.y});
     const Point down = to_input({guess.x, guess.y + 0.5});
-    const Point move =
-        Matrix3{{right.x - at.x, down.x - at.x, 0, right.y - at.y, down.y - at.y, 0, 0, 0, 0.5}}.inverse()(
-            miss);
+    const Point move = newton_step(at, right, down, 0.5, miss);
     guess = {guess.x + move.x, guess.y + move.y};
   }
   return nowhere();

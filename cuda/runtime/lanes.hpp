@@ -1,15 +1,17 @@
 // Access to a block's `Floats`: one float on the GPU, a vector on the host.
 #pragma once
 
-#include <type_traits>
-
 #include "cuda/runtime/portable.hpp"
 
 namespace cudafft {
 
-template <class Floats>
-CUDAFFT_HD float lane_of(const Floats& values, [[maybe_unused]] int lane) {
-  if constexpr (std::is_same_v<Floats, float>) {
+// `T` is a block's `Floats`, or as many 32-bit integers.
+template <class T>
+inline constexpr int kLanesOf = sizeof(T) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
+
+template <class T>
+CUDAFFT_HD auto lane_of(const T& values, [[maybe_unused]] int lane) {
+  if constexpr (kLanesOf<T> == 1) {
     return values;
   } else {
     return values[lane];
@@ -18,11 +20,23 @@ CUDAFFT_HD float lane_of(const Floats& values, [[maybe_unused]] int lane) {
 
 template <class Floats>
 CUDAFFT_HD void set_lane(Floats& values, [[maybe_unused]] int lane, float value) {
-  if constexpr (std::is_same_v<Floats, float>) {
+  if constexpr (kLanesOf<Floats> == 1) {
     values = value;
   } else {
     values[lane] = value;
   }
+}
+
+// To within 2 ulp; 0 for infinity.
+template <class T>
+CUDAFFT_HD T reciprocal(const T& value) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+#else
+  return 1 / value;
+#endif
 }
 
 }  // namespace cudafft

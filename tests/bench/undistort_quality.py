@@ -1,19 +1,18 @@
 #!/usr/bin/env python3
 """Measures cudaundistort's geometry: source positions against OpenCV's, and the flatness of chessboards.
 
-It needs NumPy, OpenCV with its contrib modules, a gst-launch-1.0 that finds the plugin, and real calibrations
-and photographs in the folder that CUDAFFT_TEST_DATA names.
+It needs NumPy, scikit-image, OpenCV with its contrib modules, a gst-launch-1.0 that finds the plugin, and real
+calibrations and photographs in the folder that CUDAFFT_TEST_DATA names.
 """
 
 import csv
 import os
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
+from quality import through_gstreamer
 
 DATA = Path(os.environ["CUDAFFT_TEST_DATA"])
 PERIOD = 256  # of the ramps, in pixels
@@ -21,14 +20,7 @@ PERIOD = 256  # of the ramps, in pixels
 
 def undistort(frames, properties):
     """Returns the grey frames undistorted, and the camera matrix and rectification that were announced."""
-    _, height, width = frames.shape
-    kind = "gray8" if frames.dtype == np.uint8 else "gray16-le"
-    with tempfile.TemporaryDirectory() as folder:
-        frames.tofile(f"{folder}/in")
-        source = f"filesrc location=in ! rawvideoparse format={kind} width={width} height={height}"
-        command = [*f"gst-launch-1.0 -m {source} ! cudaundistort".split(), *properties, "!", "filesink", "location=out"]
-        log = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-        output = np.fromfile(f"{folder}/out", frames.dtype).reshape(frames.shape)
+    output, log = through_gstreamer(frames, ["cudaundistort", *properties])
     matrices = (re.search(name + r"=\(double\)<([^>]*)>", log)[1] for name in ("camera-matrix", "rectification"))
     return output, *(np.array(text.split(","), float).reshape(3, 3) for text in matrices)
 

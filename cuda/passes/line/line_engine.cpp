@@ -35,7 +35,7 @@ int threads_for(int items, int blocks_together) {
 
 size_t LineEngine::lay_out(const LineShape& shape, int group_bits, LineBlock& block) const {
   const int lines = lanes() << group_bits;
-  int bytes = round_up(shape.shared_bytes_per_line * lines, lanes() * static_cast<int>(sizeof(Complex)));
+  int bytes = 0;
   const auto side = [&](int length) {
     const int common = shape.common_length;
     LineBlock::Side placed{

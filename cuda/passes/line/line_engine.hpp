@@ -17,8 +17,6 @@ struct LineShape {
   int second_length = 0;
   // Whether neighbouring lines are neighbours in memory, as columns are: a block then takes several.
   bool side_by_side = false;
-  // The Op's own shared memory, for each line of a block.
-  int shared_bytes_per_line = 0;
   // Lets a mixing Op's `resize` stand in for its `mix`: both lengths are this times one of kRadixPairs.
   int common_length = 0;
   // For a GPU pass that does better with a shape of its own: log2 of a block's lines, and its threads.

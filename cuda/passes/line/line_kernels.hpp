@@ -7,11 +7,11 @@
 //   bins(line, first, stride, Complex (&v)[R])      reads, changes or gives the bins
 //   mix(block, in, out)                             gathers each bin of `out` from any bins of `in`, and
 //   resize(first, stride, in, out)                  does the same in registers, for a pair of radices
-// then one of these, or both and a `bool finishes()` to choose. Without them: no inverse transform
+// then the first of these, or both and a `bool finishes()` to choose. Without them: no inverse transform
 //   store(line, first, stride, Complex (&v)[R])     takes the samples
 //   finish(block, lines)                            runs phases of its own on the finished lines
 //
-// `in`, `out` and `lines` are SharedLines or LibraryLines. An Op's own shared memory starts at byte 0.
+// `in`, `out` and `lines` are SharedLines or LibraryLines.
 #pragma once
 
 #include "cuda/fft/shared_lines.hpp"
@@ -35,7 +35,6 @@ struct LibraryLines {
   CUDAFFT_HD int length() const { return size; }
   CUDAFFT_HD int groups() const { return 1; }
   CUDAFFT_HD int line(int /*group*/) const { return first_line; }
-  CUDAFFT_HD Complex& sample(int /*group*/, int i) const { return data[i]; }
 
   template <class Block, class F>
   CUDAFFT_HD void each(Block block, F f) const {
@@ -71,13 +70,12 @@ struct LineSteps {
   static constexpr bool kStores = requires(const Op op, Complex (&v)[1]) { op.store(0, 0, 0, v); };
   static constexpr bool kMixes = requires(const Op op, HostBlock b, LibraryLines l) { op.mix(b, l, l); };
   static constexpr bool kFinishes = requires(const Op op, HostBlock b, LibraryLines l) { op.finish(b, l); };
-  static constexpr bool kReturns = kStores || kFinishes;
 
   static CUDAFFT_HD bool finishes([[maybe_unused]] const Op& op) {
-    if constexpr (kStores && kFinishes) {
+    if constexpr (kFinishes) {
       return op.finishes();
     } else {
-      return kFinishes;
+      return false;
     }
   }
 };
@@ -142,7 +140,7 @@ struct FusedLineKernel {
       middle_stages<Direction::forward>(block, in);
     }
     if constexpr (!Steps::kMixes) {
-      in.template turn_around<Steps::kLoads, Steps::kReturns>(
+      in.template turn_around<Steps::kLoads, Steps::kStores>(
           block, [&](int line, int first, int stride, auto& v) { op.bins(line, first, stride, v); });
     } else if (layout.radix_pair) {
       in.turn_into(block, out, [&](int first, int stride, const auto& from, auto& to) {
@@ -155,7 +153,7 @@ struct FusedLineKernel {
       op.mix(block, in, out);
       out.template innermost_stage<Direction::inverse>(block);
     }
-    if constexpr (Steps::kReturns) {
+    if constexpr (Steps::kStores) {
       middle_stages<Direction::inverse>(block, out);
       out.store_columns(block, Steps::finishes(op),
                         [&](int line, int first, int stride, auto& v) { store(line, first, stride, v); });

@@ -53,8 +53,7 @@ void LinePass<Op>::run_through_library(const LineShape& shape, const Op& op) {
   const int workers = device.is_gpu() ? Kernel::kMaxThreads : 1;
   for (int first = 0; first < shape.lines; first += run.batch) {
     const auto step = [&](typename Kernel::Step which) {
-      const Grid grid{lesser(run.batch, shape.lines - first), Kernel::kMaxThreads,
-                      static_cast<size_t>(shape.shared_bytes_per_line)};
+      const Grid grid{lesser(run.batch, shape.lines - first), Kernel::kMaxThreads};
       cudafft::launch(device, grid,
                       Kernel{which,
                              {run.in, shape.length, first, shape.lines, workers},
@@ -66,7 +65,7 @@ void LinePass<Op>::run_through_library(const LineShape& shape, const Op& op) {
       run.forward.transform(run.in, Direction::forward);
     }
     step(Kernel::Step::bins);
-    if constexpr (LineSteps<Op>::kReturns) {
+    if constexpr (LineSteps<Op>::kStores) {
       run.inverse.transform(run.out, Direction::inverse);
       step(Kernel::Step::store);
     }

@@ -123,7 +123,7 @@ ResampleStep step_of(const Lines& from, const Lines& to, const LineMap& map, con
     op.lead = static_cast<float>(kSplineLead) * lengths.in / lengths.out;
   }
   const bool in_place = !lengths.fine && lengths.in == lengths.out && taper.band == 1 && taper.rolloff == 0;
-  return {{to.pairs(), lengths.in, in_place ? 0 : lengths.out, from.side_by_side() || to.side_by_side(), 0,
+  return {{to.pairs(), lengths.in, in_place ? 0 : lengths.out, from.side_by_side() || to.side_by_side(),
            lengths.common},
           op};
 }

@@ -5,9 +5,6 @@
 
 namespace cudafft {
 
-template <class T>
-inline constexpr int kLanesOf = sizeof(T) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
-
 #ifndef __CUDACC__
 // Transposes 4x4 within each half of four vectors.
 template <class T>

@@ -115,16 +115,4 @@ struct SpectrumColumn {
   }
 };
 
-// To within 2 ulp; 0 for infinity.
-template <class T>
-CUDAFFT_HD T reciprocal(const T& value) {
-#ifdef __CUDA_ARCH__
-  float result;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
-  return result;
-#else
-  return 1 / value;
-#endif
-}
-
 }  // namespace cudafft

@@ -7,7 +7,7 @@
 namespace cudafft {
 
 // A transparent sample keeps this much weight, so a wholly transparent area keeps its colours.
-inline constexpr float kLeastAlpha = 1e-5F;
+inline constexpr float kLeastTapAlpha = 1e-5F;
 
 // With four channels the last is alpha, and weights the others.
 template <int Channels, int Taps, class F>
@@ -25,7 +25,7 @@ struct ColumnFilter {
     for (int j = 0; j < Taps; ++j) {
       F weight = weights[j];
       if constexpr (Channels == 4) {
-        weight = weight * to_floats<F>(texels[j] >> 24 & 255) + weight * kLeastAlpha;
+        weight = weight * to_floats<F>(texels[j] >> 24 & 255) + weight * kLeastTapAlpha;
         sums[3] = j == 0 ? weight : sums[3] + weight;
       }
       CUDAFFT_UNROLL

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "cuda/image/component.hpp"
+#include "cuda/runtime/lanes.hpp"
 
 // Before a loop whose body is long and whose count is small.
 #ifdef __CUDA_ARCH__
@@ -32,9 +33,6 @@ struct IntsFor<float> {
 template <class F>
 using Ints = typename IntsFor<F>::Type;
 
-template <class F>
-inline constexpr int kLanesOf = sizeof(F) / 4;
-
 template <class To, class From>
 CUDAFFT_HD To bits_as(const From& value) {
   To result;
@@ -55,15 +53,6 @@ CUDAFFT_HD V from_lanes(Make make) {
     return make(0);
   } else {
     return V{make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7)};
-  }
-}
-
-template <class V>
-CUDAFFT_HD int32_t int_in(const V& values, [[maybe_unused]] int lane) {
-  if constexpr (kLanesOf<V> == 1) {
-    return values;
-  } else {
-    return values[lane];
   }
 }
 
@@ -195,21 +184,6 @@ CUDAFFT_HD Ints<F> to_bytes(F first, F second, F third, F fourth) {
   return to_codes(first, 255) | to_codes(second, 255) << 8 | to_codes(third, 255) << 16 |
          to_codes(fourth, 255) << 24;
 #endif
-}
-
-CUDAFFT_HD float reciprocal(float value) {
-#ifdef __CUDA_ARCH__
-  float result;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
-  return result;
-#else
-  return 1 / value;
-#endif
-}
-
-template <class F>
-CUDAFFT_HD F reciprocal(F values) {
-  return 1 / values;
 }
 
 }  // namespace cudafft

@@ -59,7 +59,7 @@ struct WarpSample {
     CUDAFFT_UNROLL
     for (int c = 0; c < Channels; ++c) {
       const float behind =
-          kHasAlpha ? (background[3] + kLeastAlpha) * (c < 3 ? background[c] : 1) : background[c];
+          kHasAlpha ? (background[3] + kLeastTapAlpha) * (c < 3 ? background[c] : 1) : background[c];
       value[c] = coverage * value[c] + (1 - coverage) * behind;
     }
   }

@@ -140,7 +140,7 @@ struct StagedTaps {
       CUDAFFT_UNROLL
       for (int j = 0; j < Taps; ++j) {
         taps[j] = from_lanes<Ints<F>>([&](int lane) {
-          return reinterpret_cast<const int32_t*>(at(int_in(first, lane)) + j * pitch)[column];
+          return reinterpret_cast<const int32_t*>(at(lane_of(first, lane)) + j * pitch)[column];
         });
       }
     };
