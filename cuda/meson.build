@@ -14,6 +14,7 @@ core_sources = files(
   'fft/kiss_plan.cpp',
   'image/frame.cpp',
   'image/paint.cpp',
+  'image/texels.cpp',
   'runtime/device.cpp',
   'runtime/host_device.cpp',
 )

@@ -46,6 +46,22 @@ CUDAFFT_HD unsigned quantize(float value, int max_value) {
 #endif
 }
 
+// `count` steps on from a place in device memory.
+CUDAFFT_HD uint8_t* advanced(uint8_t* start, int count, int step) {
+#ifdef __CUDA_ARCH__
+  // The one spelling that reliably becomes a single instruction; the plain ones take three.
+  uint8_t* place;
+  asm("{ .reg .b32 lo, hi; mov.b64 {lo, hi}, %3;"
+      "mad.lo.cc.s32 lo, %1, %2, lo; madc.hi.s32 hi, %1, %2, hi; mov.b64 %0, {lo, hi}; }"
+      : "=l"(place)
+      : "r"(count), "r"(step), "l"(start));
+  __builtin_assume(__isGlobal(place));
+  return place;
+#else
+  return start + static_cast<ptrdiff_t>(count) * step;
+#endif
+}
+
 // Values are code values: 0 to max_value(), with `shift` taken out.
 struct Component : ComponentLayout {
   uint8_t* data = nullptr;  // sample (0, 0)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/image/line_access.hpp"
+#include "cuda/runtime/lanes.hpp"
 
 namespace cudafft {
 
@@ -61,6 +62,12 @@ struct Backdrop {
   }
 };
 
+// What turns a resampled colour times alpha back into the colour.
+template <class F>
+CUDAFFT_HD F alpha_inverse(const F& alpha) {
+  return reciprocal(greater(alpha + kLeastAlpha, F{} + kLeastAlpha / 2));
+}
+
 // Resampled alpha, unrounded and unclipped: alpha's pass keeps it, and the colours' passes divide by it.
 struct AlphaPlane {
   enum class Use : uint8_t { none, keep, divide };
@@ -72,9 +79,6 @@ struct AlphaPlane {
   template <int R>
   CUDAFFT_HD void apply(int pair, int first, int stride, Complex (&v)[R]) const {
     Complex* row = data + static_cast<size_t>(pair) * samples;
-    const auto inverse = [](float alpha) {
-      return fast_inverse(greater(alpha + kLeastAlpha, kLeastAlpha / 2));
-    };
     CUDAFFT_UNROLL
     for (int r = 0; r < R; ++r) {
       const int i = first + r * stride;
@@ -82,18 +86,9 @@ struct AlphaPlane {
       if (use == Use::keep) {
         row[i] = v[r];
       } else {
-        v[r] = {v[r].re * inverse(row[i].re), v[r].im * inverse(row[i].im)};
+        v[r] = {v[r].re * alpha_inverse(row[i].re), v[r].im * alpha_inverse(row[i].im)};
       }
     }
-  }
-
- private:
-  static CUDAFFT_HD float fast_inverse(float value) {
-#ifdef __CUDA_ARCH__
-    return __fdividef(1, value);
-#else
-    return 1 / value;
-#endif
   }
 };
 

@@ -21,4 +21,19 @@ CUDAFFT_HD int fold(int index, int size, Edge edge) {
   return index < size ? index : period - 1 - index;
 }
 
+// The places of `Count` samples in a row or column, under the edge rule.
+template <int Count>
+CUDAFFT_HD void fold_run(int first, int size, Edge edge, int (&places)[Count]) {
+  CUDAFFT_UNROLL
+  for (int i = 0; i < Count; ++i) places[i] = first + i;
+  if (first >= 0 && first + Count <= size) return;
+  // Moving the places along keeps them in registers, and the rule's code short.
+  CUDAFFT_ROLLED
+  for (int i = 0; i < Count; ++i) {
+    CUDAFFT_UNROLL
+    for (int next = 1; next < Count; ++next) places[next - 1] = places[next];
+    places[Count - 1] = fold(first + i, size, edge);
+  }
+}
+
 }  // namespace cudafft

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/runtime/grid.hpp"
-#include "cuda/runtime/portable.hpp"
+#include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {
 
@@ -10,6 +10,7 @@ template <class Kernel>
 struct Batch {
   static constexpr int kMaxThreads = Kernel::kMaxThreads;
   static constexpr int kMinBlocks = Kernel::kMinBlocks;
+  static constexpr bool kAwaitsEarlierLaunch = kAwaitsItself<Kernel>;
   static constexpr int kCapacity = 4;
 
   Kernel jobs[kCapacity] = {};

@@ -52,6 +52,8 @@ class Device {
   int processors = 1;
   // Sends every line pass through the FFT library, for tests that compare the two engines.
   bool force_library_fft = false;
+  // Keeps scaling off its matrices, likewise.
+  bool force_line_passes = false;
   Usage usage;
 
  protected:

@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(Kernel::kMaxThreads,
                                   lesser(Kernel::kMinBlocks, kResidentThreads / Kernel::kMaxThreads))
     gpu_entry(const __grid_constant__ Kernel kernel) {
   // The launch may overlap the previous one's last blocks; nothing is touched before they finish.
-  if constexpr (!requires { Kernel::kAwaitsEarlierLaunch; }) await_earlier_launch();
+  if constexpr (!kAwaitsItself<Kernel>) await_earlier_launch();
   kernel(GpuBlock{static_cast<int>(blockIdx.x)});
 }
 

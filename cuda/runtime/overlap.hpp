@@ -22,4 +22,7 @@ CUDAFFT_HD void await_earlier_launch() {
 #endif
 }
 
+template <class Kernel>
+inline constexpr bool kAwaitsItself = requires { requires Kernel::kAwaitsEarlierLaunch; };
+
 }  // namespace cudafft

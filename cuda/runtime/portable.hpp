@@ -16,6 +16,15 @@
 #define CUDAFFT_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// Before a loop whose body is long and whose count is small.
+#ifdef __CUDA_ARCH__
+#define CUDAFFT_ROLLED _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define CUDAFFT_ROLLED
+#else
+#define CUDAFFT_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 namespace cudafft {
 
 CUDAFFT_HD constexpr int divide_up(int count, int step) { return (count + step - 1) / step; }

@@ -7,13 +7,10 @@
 
 #include "cuda/fft/line_lanes.hpp"
 #include "cuda/image/composite.hpp"
+#include "cuda/image/line_map.hpp"
 #include "cuda/passes/line/spline.hpp"
 
 namespace cudafft {
-
-// Positions with 32 fractional bits: a float is too coarse at the far end of a long line.
-using Fixed = int64_t;
-inline constexpr float kFixedUnit = 1.F / 4294967296.F;
 
 inline constexpr int kFadeSamples = 12;
 

@@ -11,8 +11,6 @@ constexpr double kLoadCost = 10;
 constexpr double kMixCost = 20;
 constexpr double kSplineCost = 80;
 
-Fixed to_fixed(double position) { return std::llround(std::ldexp(position, 32)); }
-
 bool is_whole(double value) { return std::abs(value - std::round(value)) < 1e-6; }
 
 double cutoff_of(int length, const Taper& taper) {
@@ -139,11 +137,11 @@ ResampleStep plan_resize(const Lines& from, const Lines& to, const LineMap& map,
   whole.consider(period);
 
   // A taper's impulse response dies away, so a margin stands for the rest of the endless line: what lies
-  // 5.5 / rolloff samples of the smaller picture away is worth a few hundredths of a level. The margin has
+  // 7.5 / rolloff samples of the smaller picture away is worth under a tenth of a level. The margin has
   // few values, so that a moving rolloff seldom changes the lengths.
   if (taper.rolloff >= 1. / 16) {
     const double rolloff = std::min(0.25, std::exp2(std::floor(std::log2(taper.rolloff))));
-    const int margin = static_cast<int>(std::ceil(5.5 / rolloff / taper.band));
+    const int margin = static_cast<int>(std::ceil(7.5 / rolloff / taper.band));
     if (margin < 2 * period) {
       Chooser part(map, taper, to.samples);
       part.consider_padded(span_of(to, map, margin));

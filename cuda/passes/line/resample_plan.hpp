@@ -6,19 +6,6 @@
 
 namespace cudafft {
 
-// Output sample i of line l is the input line at step * i + slope * l + offset.
-struct LineMap {
-  double step = 1;
-  double slope = 0;
-  double offset = 0;
-};
-
-// A raised cosine from 1 - rolloff to 1 + rolloff of `band`, a share of the input's Nyquist frequency.
-struct Taper {
-  double band = 1;
-  double rolloff = 0;
-};
-
 // Its source and sink hold sizes alone until the caller points them at pixels.
 struct ResampleStep {
   LineShape shape;

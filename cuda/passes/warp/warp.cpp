@@ -20,13 +20,6 @@ Coverage coverage_along(int pixels, int samples, const Siting& siting, double en
           static_cast<float>(slope * siting.spacing)};
 }
 
-std::vector<ChannelOrder> group_components(const Layout& layout) {
-  if (layout.count == 1) return {{1}};
-  const ComponentLayout& second = layout.components[1];
-  if (second.is_wide() || second.x.spacing > 1 || second.y.spacing > 1) return {{1}, {2, {1, 2}}};
-  return {{layout.count}};
-}
-
 }  // namespace
 
 Warp::Warp(Device& device, const Layout& in, const Layout& out)

@@ -5,10 +5,10 @@
 
 #include "cuda/image/edge.hpp"
 #include "cuda/image/frame.hpp"
+#include "cuda/image/texels.hpp"
 #include "cuda/lens/position_map.hpp"
 #include "cuda/lens/view.hpp"
 #include "cuda/passes/warp/warp_fit.hpp"
-#include "cuda/passes/warp/warp_texels.hpp"
 #include "cuda/passes/warp/warp_weights.hpp"
 #include "cuda/runtime/buffer.hpp"
 

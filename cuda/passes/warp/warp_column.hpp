@@ -1,7 +1,7 @@
 // The weighted sum down one column of a warp's taps.
 #pragma once
 
-#include "cuda/passes/warp/warp_lanes.hpp"
+#include "cuda/image/texel_lanes.hpp"
 #include "cuda/passes/warp/warp_weights.hpp"
 
 namespace cudafft {

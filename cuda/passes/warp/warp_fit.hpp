@@ -191,7 +191,7 @@ struct WarpFit {
       size[axis] = static_cast<int>(std::floor(high + taps / 2.0)) + 1 - begin[axis];
     }
     tile.width = round_up(size[0], 4);
-    tile.height = round_up(size[1], kBandRows);
+    tile.height = round_up(size[1], kQuadRows);
     const bool fits = static_cast<double>(tile.pitch()) * tile.height <= kMaxStagedTexels;
     tile.source = fits ? WarpTile::Source::staged : WarpTile::Source::scattered;
     // A map may send one tile's pixels far apart; counted from the frame's corner, each keeps its precision.

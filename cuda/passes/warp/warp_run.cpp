@@ -1,26 +1,9 @@
 // Launches the warp kernel that suits the format and the interpolation.
-#include <algorithm>
-#include <functional>
-
 #include "cuda/passes/warp/warp.hpp"
 #include "cuda/passes/warp/warp_kernel.hpp"
 #include "cuda/runtime/launch.hpp"
 
 namespace cudafft {
-namespace {
-
-// The order that makes a texel one rotation of the pixel's bytes. Alpha or padding stays last.
-ChannelOrder in_memory_order(ChannelOrder order, const Frame& frame) {
-  const int colors = std::min(order.count, 3);
-  int* components = order.components;
-  for (const int i : {1, 2, 1}) {
-    if (i < colors && std::less<>()(frame.data[components[i]], frame.data[components[i - 1]]))
-      std::swap(components[i], components[i - 1]);
-  }
-  return order;
-}
-
-}  // namespace
 
 template <int Taps, bool Packed>
 void Warp::run_as(const Frame& in, const Frame& out, uint32_t background_argb) const {

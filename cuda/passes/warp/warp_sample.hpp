@@ -64,17 +64,12 @@ struct WarpSample {
     }
   }
 
-  // The texel, whose fourth byte is 255 where there are three channels.
   CUDAFFT_HD Ints<F> codes(int max_value) const {
     if constexpr (kHasAlpha) {
       const F scale = reciprocal(value[3]);
       return to_bytes(value[0] * scale, value[1] * scale, value[2] * scale, value[3]);
-    } else if constexpr (Channels == 3) {
-      return to_bytes(value[0], value[1], value[2], F{} + 255);
-    } else if constexpr (Channels == 2) {
-      return to_codes(value[0], max_value) | to_codes(value[1], max_value) << 16;
     } else {
-      return to_codes(value[0], max_value);
+      return to_texels(value, max_value);
     }
   }
 };

@@ -1,8 +1,8 @@
 // How a tile of a warp reaches its source: through a copy of its box in shared memory, or tap by tap.
 #pragma once
 
+#include "cuda/image/texels.hpp"
 #include "cuda/passes/warp/warp_phases.hpp"
-#include "cuda/passes/warp/warp_texels.hpp"
 #include "cuda/passes/warp/warp_tile.hpp"
 
 namespace cudafft {
@@ -25,50 +25,6 @@ struct WarpColumns {
 static_assert(sizeof(WarpColumns) + kMaxStagedTexels * sizeof(uint32_t) <= 46 << 10,
               "every card must run it");
 
-// The places of `Count` samples in a row or column, under the edge rule.
-template <int Count>
-CUDAFFT_HD void fold_run(int first, int size, Edge edge, int (&places)[Count]) {
-  CUDAFFT_UNROLL
-  for (int i = 0; i < Count; ++i) places[i] = first + i;
-  if (first >= 0 && first + Count <= size) return;
-  // Moving the places along keeps them in registers, and the rule's code short.
-  CUDAFFT_ROLLED
-  for (int i = 0; i < Count; ++i) {
-    CUDAFFT_UNROLL
-    for (int next = 1; next < Count; ++next) places[next - 1] = places[next];
-    places[Count - 1] = fold(first + i, size, edge);
-  }
-}
-
-// Four columns and kBandRows rows of texels.
-using WarpBand = Words<4>[kBandRows];
-
-// From anywhere in or around the frame. `left` is a multiple of 4, and `texels` zero.
-CUDAFFT_HD void load_band(const WarpJob& job, int left, int top, WarpBand& texels) {
-  const TexelPlane& from = job.from;
-  int rows[kBandRows];
-  fold_run(top, from.height(), job.edge, rows);
-  if (from.piece_count > 0 && left >= 0 && left + 4 <= from.width()) {
-    CUDAFFT_ROLLED
-    for (int i = 0; i < from.piece_count; ++i)
-      from.with_step([&](auto step) {
-        TexelPlane::add_quads<decltype(step)::value>(from.pieces[i], left, rows, texels);
-      });
-    return;
-  }
-  // Two columns at a time fit in the registers.
-  CUDAFFT_ROLLED
-  for (int half = 0; half < 2; ++half) {
-    int columns[2];
-    fold_run(left + 2 * half, from.width(), job.edge, columns);
-    uint32_t gathered[2][kBandRows] = {};
-    from.gather(columns, rows, gathered);
-    CUDAFFT_UNROLL
-    for (int i = 0; i < kBandRows; ++i)
-      texels[i] = {texels[i].word[2], texels[i].word[3], gathered[0][i], gathered[1][i]};
-  }
-}
-
 // Copies the box to shared memory, and ends with a barrier. Returns whether any texel's last byte is below
 // 255.
 template <bool Packed, class Block, class LoadBand>
@@ -78,20 +34,20 @@ CUDAFFT_HD bool copy_box(Block block, const WarpBox& box, LoadBand load) {
   const auto copy = [&](int item) {
     const int band = static_cast<int>((item + 0.5F) * per_quad);
     const int column = (item - band * quads) * 4;
-    WarpBand texels = {};
-    load(box.left + column, box.top + band * kBandRows, texels);
+    TexelQuads texels = {};
+    load(box.left + column, box.top + band * kQuadRows, texels);
     uint32_t* to =
-        block.template shared<uint32_t>(sizeof(WarpColumns)) + band * kBandRows * box.pitch() + column;
+        block.template shared<uint32_t>(sizeof(WarpColumns)) + band * kQuadRows * box.pitch() + column;
     uint32_t common_bits = ~0U;
     CUDAFFT_UNROLL
-    for (int i = 0; i < kBandRows; ++i) {
+    for (int i = 0; i < kQuadRows; ++i) {
       *reinterpret_cast<Words<4>*>(to + i * box.pitch()) = texels[i];
       common_bits &= texels[i].word[0] & texels[i].word[1] & texels[i].word[2] & texels[i].word[3];
     }
     return common_bits >> 24 != 255;
   };
   const int items =
-      box.source == WarpBox::Source::staged ? quads * (static_cast<unsigned>(box.height) / kBandRows) : 0;
+      box.source == WarpBox::Source::staged ? quads * (static_cast<unsigned>(box.height) / kQuadRows) : 0;
   if constexpr (Packed) return any_of_phase(block, items, copy);
   block.each(items, copy);
   return false;
@@ -102,12 +58,14 @@ template <bool Packed, class Block>
 CUDAFFT_HD bool stage_box(Block block, const WarpJob& job, const WarpBox& box) {
   const TexelPlane& from = job.from;
   const auto copy_inside = [&](auto step) {
-    return copy_box<Packed>(block, box, [&](int left, int top, WarpBand& texels) {
-      const int rows[kBandRows] = {top, top + 1, top + 2, top + 3};
-      TexelPlane::add_quads<decltype(step)::value>(from.pieces[0], left, rows, texels);
+    return copy_box<Packed>(block, box, [&](int left, int top, TexelQuads& texels) {
+      const int rows[kQuadRows] = {top, top + 1, top + 2, top + 3};
+      TexelPlane::add_quads<decltype(step)::value>(from.pieces, left, rows, texels);
     });
   };
-  const auto load_anywhere = [&](int left, int top, WarpBand& texels) { load_band(job, left, top, texels); };
+  const auto load_anywhere = [&](int left, int top, TexelQuads& texels) {
+    from.load(job.edge, left, top, texels);
+  };
   const bool has_translucent = from.piece_count == 1 && box.is_inside
                                    ? from.with_step(copy_inside)
                                    : copy_box<Packed>(block, box, load_anywhere);

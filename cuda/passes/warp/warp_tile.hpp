@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cuda/runtime/portable.hpp"
+#include "cuda/image/texels.hpp"
 
 namespace cudafft {
 
@@ -11,8 +11,6 @@ inline constexpr int kTileSide = 32;
 inline constexpr int kTileArea = kTileSide * kTileSide;
 // A tile whose source is larger than this is not staged.
 inline constexpr int kMaxStagedTexels = 11000;
-// One item stages four columns of this many rows.
-inline constexpr int kBandRows = 4;
 // Positions beyond this are background under any edge rule.
 inline constexpr float kFarthestPosition = 1e6F;
 
@@ -29,7 +27,7 @@ struct alignas(16) WarpBox {
   };
 
   // The samples that a tile's taps reach, in the frame or out of it. `left` and `width` are multiples of 4,
-  // and `height` of kBandRows.
+  // and `height` of kQuadRows.
   int left;
   int top;
   int width;

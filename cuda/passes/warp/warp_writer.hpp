@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/passes/warp/warp_texels.hpp"
+#include "cuda/image/texels.hpp"
 
 namespace cudafft {
 

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "cuda/passes/matrix/matrix_resizer.hpp"
 #include "tests/core/lines/checks.hpp"
 #include "tests/reference/resize.hpp"
 
@@ -39,10 +40,20 @@ void check_scale(Device& device, const std::string& format, int w, int h, int to
     check_component(out, i, expected(in.read(i), in.layout(), out.layout(), i, settings));
 }
 
+// By matrices where they suit, and by line passes throughout.
+template <class F>
+void on_every_path(Device& device, F body) {
+  for (const bool lines : {true, false}) {
+    CAPTURE(lines);
+    device.force_line_passes = lines;
+    on_every_engine(device, body);
+  }
+}
+
 }  // namespace
 
 DEVICE_TEST("scaling noise matches the definition in every format, and overshoot saturates") {
-  on_every_engine(device, [&] {
+  on_every_path(device, [&] {
     for (const Format& kind : formats()) {
       check_scale(device, kind.name, 48, 30, 96, 45);
       check_scale(device, kind.name, 67, 41, 29, 23);
@@ -64,6 +75,66 @@ DEVICE_TEST("scaling holds for any format, sizes, rolloff and edge") {
     i % 3 == 0 ? check_scale(device, random_format(random), h, w, to_h, to_w, settings)
                : check_scale(device, "GRAY16_LE", w, h, to_w, to_h, settings);
   }
+}
+
+DEVICE_TEST("scaling by matrices holds for any format, sizes, rolloff and edge, in several blocks each way") {
+  std::mt19937 random(4);
+  device.shared_memory_limit = 46 << 10;
+  for (int i = 0; const Format& kind : formats()) {
+    const ScaleSettings settings{i % 4 == 3 ? 0.7 : 0.25, i % 3 == 2 ? Edge::wrap : Edge::mirror};
+    const int along = i % 2 == 0 ? 4 * (70 + random() % 20) : 280 + random() % 80;
+    const int to_along = 150 + random() % 250;
+    const int beside = 20 + random() % 50;
+    const int to_beside = 30 + random() % 50;
+    const Format& grey = format("GRAY8");
+    REQUIRE(
+        MatrixResizer::suits(grey.layout(along, beside), grey.layout(to_along, to_beside), settings.rolloff));
+    check_scale(device, kind.name, along, beside, to_along, to_beside, settings);
+    check_scale(device, kind.name, beside, along, to_beside, to_along, settings);
+    ++i;
+  }
+}
+
+DEVICE_TEST("scaling is within a tenth of a level at the taper's ends, and keeps a flat frame flat") {
+  // A response that is cut short errs most just beside the frequencies where the taper starts and stops.
+  constexpr int kSide = 160;
+  on_every_path(device, [&] {
+    for (const int to_side : {2 * kSide, 213, 100, kSide / 2}) {
+      TestFrame in(device, "GRAY16_LE", kSide, kSide);
+      const TestFrame out(device, "GRAY16_LE", to_side, to_side);
+      for (const double share : {0.73, 0.74, 0.76, 0.77, 0.78}) {
+        const auto wave = [&](int x) {
+          return std::cos(pi * share * x * std::min(1.0, 1.0 * to_side / kSide));
+        };
+        in.write(0, Picture(kSide, kSide, [&](int x, int y) { return 32768 + 32767 * wave(x) * wave(y); }));
+        scale(device, in, out);
+        check_component(out, 0, expected(in.read(0), in.layout(), out.layout(), 0));
+      }
+      in.write(0, Picture(kSide, kSide, 65001));
+      scale(device, in, out);
+      CHECK(max_difference(out.read(0), Picture(to_side, to_side, 65001)) == 0);
+    }
+  });
+}
+
+DEVICE_TEST("scaling weighs colours by any alpha") {
+  on_every_path(device, [&] {
+    TestFrame in(device, "RGBA", 76, 37);
+    const TestFrame out(device, "RGBA", 131, 25);
+    in.randomize(5, true);
+    scale(device, in, out);
+    const Picture alpha = in.read(3);
+    const Picture weights = expected(alpha, in.layout(), out.layout(), 3);
+    check_component(out, 3, weights);
+    for (const int i : {0, 1, 2}) {
+      const Picture color = in.read(i);
+      const Picture weighted =
+          expected(Picture(76, 37, [&](int x, int y) { return color(x, y) * alpha(x, y); }), in.layout(),
+                   out.layout(), i);
+      check_component(out, i, Picture(131, 25, [&](int x, int y) { return weighted(x, y) / weights(x, y); }),
+                      [&](int x, int y) { return weights(x, y) >= 64; });
+    }
+  });
 }
 
 DEVICE_TEST("scaling takes every radix, and lengths that only the library takes") {
@@ -102,7 +173,7 @@ DEVICE_TEST("lines of 4096 are enlarged by 2 and by 3") {
       return 32768 + 30000 * std::cos(pi * 2901 * (w > h ? (x + 0.5) / w : (y + 0.5) / h));
     });
   };
-  on_every_engine(device, [&] {
+  on_every_path(device, [&] {
     for (const int factor : {2, 3}) {
       for (const Rect& size : {Rect{0, 0, 4096, 4}, Rect{0, 0, 4, 4096}}) {
         TestFrame in(device, "GRAY16_LE", size.width, size.height);
@@ -144,7 +215,7 @@ DEVICE_TEST("a blob stays in place through odd sizes and back") {
 }
 
 DEVICE_TEST("scaling leaves no fringe of a transparent colour") {
-  on_every_engine(device, [&] {
+  on_every_path(device, [&] {
     TestFrame in(device, "RGBA", 40, 31);
     const Picture disc(40, 31, [](int x, int y) { return std::hypot(x - 20, y - 15) < 9 ? 255 : 0; });
     in.write(0, disc);

@@ -1,9 +1,26 @@
-#include "cuda/passes/warp/warp_texels.hpp"
+#include "cuda/image/texels.hpp"
 
 #include <algorithm>
 #include <functional>
 
 namespace cudafft {
+
+std::vector<ChannelOrder> group_components(const Layout& layout) {
+  if (layout.count == 1) return {{1}};
+  const ComponentLayout& second = layout.components[1];
+  if (second.is_wide() || second.x.spacing > 1 || second.y.spacing > 1) return {{1}, {2, {1, 2}}};
+  return {{layout.count}};
+}
+
+ChannelOrder in_memory_order(ChannelOrder order, const Frame& frame) {
+  const int colors = std::min(order.count, 3);
+  int* components = order.components;
+  for (const int i : {1, 2, 1}) {
+    if (i < colors && std::less<>()(frame.data[components[i]], frame.data[components[i - 1]]))
+      std::swap(components[i], components[i - 1]);
+  }
+  return order;
+}
 
 TexelPlane::TexelPlane(const Frame& frame, const ChannelOrder& order) : count(order.count) {
   for (int c = 0; c < count; ++c) channels[c] = frame.component(order.components[c]);
@@ -30,6 +47,9 @@ TexelPlane::TexelPlane(const Frame& frame, const ChannelOrder& order) : count(or
   }
   is_word = step == 4 && piece_count == 1 && pieces[0].mask == ~0U && pieces[0].pitch % 4 == 0;
   if (!has_quads) piece_count = 0;
+  for (int i = 0; i < piece_count; ++i) planes += i == 0 || pieces[i].data != pieces[i - 1].data;
+  owns_pixels =
+      planes == 1 && (piece_count == 1 || step == 2) && count * (channels[0].is_wide() ? 2 : 1) == step;
 }
 
 }  // namespace cudafft

@@ -1,4 +1,4 @@
-// The few operations of a warp that differ between one float (the GPU) and a vector of them (the host).
+// The few operations on texels that differ between one float (the GPU) and a vector of them (the host).
 #pragma once
 
 #include <cstdint>
@@ -7,15 +7,6 @@
 
 #include "cuda/image/component.hpp"
 #include "cuda/runtime/lanes.hpp"
-
-// Before a loop whose body is long and whose count is small.
-#ifdef __CUDA_ARCH__
-#define CUDAFFT_ROLLED _Pragma("unroll 1")
-#elif defined(__CUDACC__)
-#define CUDAFFT_ROLLED
-#else
-#define CUDAFFT_ROLLED _Pragma("GCC unroll 1")
-#endif
 
 namespace cudafft {
 
@@ -135,17 +126,6 @@ CUDAFFT_HD V field_of(V texel, int index) {
   return texel >> Bits * index & ((1 << Bits) - 1);
 }
 
-// The address `rows` rows further on. Left to itself, nvcc spends five instructions on it.
-CUDAFFT_HD uint8_t* rows_on(uint8_t* address, int rows, int pitch) {
-#ifdef __CUDA_ARCH__
-  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(rows), "r"(pitch));
-  __builtin_assume(__isGlobal(address));
-  return address;
-#else
-  return address + static_cast<ptrdiff_t>(rows) * pitch;
-#endif
-}
-
 // NaN gives `low`.
 template <class F>
 CUDAFFT_HD F limited(F value, float low, float high) {
@@ -184,6 +164,18 @@ CUDAFFT_HD Ints<F> to_bytes(F first, F second, F third, F fourth) {
   return to_codes(first, 255) | to_codes(second, 255) << 8 | to_codes(third, 255) << 16 |
          to_codes(fourth, 255) << 24;
 #endif
+}
+
+// One or two channels take 16 bits each; three or four, 8 bits. Three leave 255 in the fourth byte.
+template <class F, int Channels>
+CUDAFFT_HD Ints<F> to_texels(const F (&values)[Channels], int max_value) {
+  if constexpr (Channels > 2) {
+    return to_bytes(values[0], values[1], values[2], Channels == 4 ? values[Channels - 1] : F{} + 255);
+  } else if constexpr (Channels == 2) {
+    return to_codes(values[0], max_value) | to_codes(values[1], max_value) << 16;
+  } else {
+    return to_codes(values[0], max_value);
+  }
 }
 
 }  // namespace cudafft
