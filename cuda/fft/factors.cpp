@@ -1,10 +1,6 @@
 #include "cuda/fft/factors.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numbers>
-#include <numeric>
-#include <span>
 #include <unordered_map>
 
 #include "cuda/fft/radix.hpp"
@@ -45,23 +41,6 @@ std::unordered_map<int, Radices> best_radices() {
   return best;
 }
 
-Factors assemble(int row_bits, std::span<const int> radices) {
-  Factors factors;
-  factors.row_bits = row_bits;
-  factors.columns = std::accumulate(radices.begin(), radices.end(), 1, std::multiplies());
-  factors.length = factors.columns << row_bits;
-  factors.by_columns = Divisor(factors.columns);
-  factors.pitch = factors.columns | 1;
-  int span = factors.columns;
-  for (const int radix : radices) {
-    span /= radix;
-    factors.stages[factors.stage_count++] = {
-        static_cast<int16_t>(radix), static_cast<int16_t>(factors.columns / radix), span, Divisor(span),
-        static_cast<float>(2 * std::numbers::pi / (radix * span))};
-  }
-  return factors;
-}
-
 std::unordered_map<int, Factors> all_factors() {
   const std::unordered_map<int, Radices> best = best_radices();
   std::unordered_map<int, Factors> all;
@@ -72,7 +51,7 @@ std::unordered_map<int, Factors> all_factors() {
     // Odd radices last: a single row then has odd strides where they are short.
     std::sort(radices.begin(), radices.end(),
               [](int a, int b) { return std::pair(a % 2, b) < std::pair(b % 2, a); });
-    all[length] = assemble(row_bits, radices);
+    all[length] = Factors(row_bits, radices.data(), static_cast<int>(radices.size()));
   }
   return all;
 }
@@ -91,7 +70,7 @@ std::optional<Factors> times_radix(const Factors& factors, int radix) {
   int radices[Factors::kMaxStages];
   for (int i = 0; i < factors.stage_count; ++i) radices[i] = factors.stages[i].radix;
   radices[factors.stage_count] = radix;
-  return assemble(factors.row_bits, std::span(radices, factors.stage_count + 1));
+  return Factors(factors.row_bits, radices, factors.stage_count + 1);
 }
 
 double transform_cost(const Factors& factors) {

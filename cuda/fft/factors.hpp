@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Divisor {
   uint32_t magic = 0;
 
   Divisor() = default;
-  explicit Divisor(int divisor) : magic(((1U << 31) + divisor - 1) / divisor) {}
+  CUDAFFT_HD constexpr explicit Divisor(int divisor) : magic(((1U << 31) + divisor - 1) / divisor) {}
 
   CUDAFFT_HD int into(int value) const {
     return static_cast<int>(static_cast<uint64_t>(2U * value) * magic >> 32);
@@ -31,11 +32,11 @@ struct Factors {
   static constexpr int kMaxStages = 6;
 
   struct Stage {
-    int16_t radix;
-    int16_t butterflies;  // in a row
-    int span;             // between the points of a butterfly
+    int16_t radix = 0;
+    int16_t butterflies = 0;  // in a row
+    int span = 0;             // between the points of a butterfly
     Divisor by_span;
-    float angle;  // 2 pi / (radix * span)
+    float angle = 0;  // 2 pi / (radix * span)
   };
 
   int length = 0;
@@ -45,6 +46,21 @@ struct Factors {
   int pitch = 0;
   int stage_count = 0;
   Stage stages[kMaxStages] = {};
+
+  Factors() = default;
+  // `radices` are those of the inner stages.
+  CUDAFFT_HD constexpr Factors(int bits, const int* radices, int count)
+      : row_bits(bits), columns(1), stage_count(count) {
+    for (int i = count - 1; i >= 0; --i) {
+      stages[i] = {static_cast<int16_t>(radices[i]), 0, columns, Divisor(columns),
+                   static_cast<float>(2 * std::numbers::pi / (radices[i] * columns))};
+      columns *= radices[i];
+    }
+    for (int i = 0; i < count; ++i) stages[i].butterflies = static_cast<int16_t>(columns / radices[i]);
+    length = columns << row_bits;
+    by_columns = Divisor(columns);
+    pitch = columns | 1;
+  }
 
   // From one line of a block to the next. It spreads the lines over the 16 banks that hold a complex value.
   int line_pitch(int line_bits) const {
@@ -67,6 +83,28 @@ struct Factors {
       bin += digit * weight;
     }
     return bin;
+  }
+};
+
+// A length of 16 times these radices, whose factors are known at compile time.
+template <int... Radices>
+struct FixedLength {
+  static constexpr int kLength = (kOuterRadix * ... * Radices);
+
+  static CUDAFFT_HD constexpr Factors factors() {
+    constexpr int kInner[] = {Radices...};
+    return {4, kInner, sizeof...(Radices)};
+  }
+};
+
+template <class... Fixed>
+struct FixedLengths {
+  static bool has(int length) { return ((length == Fixed::kLength) || ...); }
+
+  // Calls f(the one of this length).
+  template <class F>
+  static CUDAFFT_HD void with(int length, F f) {
+    static_cast<void>(((length == Fixed::kLength && (f(Fixed{}), true)) || ...));
   }
 };
 

@@ -70,6 +70,7 @@ bool GpuDevice::prepare(const void* entry) {
 }
 
 void GpuDevice::launch(const Grid& grid, const void* entry, const void* kernel) {
+  ++usage.launches;
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;

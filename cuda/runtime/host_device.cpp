@@ -27,6 +27,7 @@ class HostDevice final : public Device {
   }
 
   void launch(const Grid& grid, HostEntry entry, const void* kernel) {
+    ++usage.launches;
     const size_t stride = aligned(grid.shared_bytes) + kAlignment;
     if (stride * processors > shared_bytes_) {
       // Doubling keeps a kernel whose needs creep upwards from allocating again and again.

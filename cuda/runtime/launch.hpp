@@ -42,7 +42,6 @@ HostEntry host_entry() {
 template <class Kernel>
 void launch(Device& device, const Grid& grid, const Kernel& kernel) {
   if (grid.blocks == 0) return;
-  ++device.usage.launches;
   if constexpr (CUDAFFT_WITH_CUDA != 0) {
     if (device.is_gpu()) return launch_on_gpu(device, grid, kernel);
   }

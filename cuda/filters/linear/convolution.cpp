@@ -72,7 +72,7 @@ struct Part {
   Buffer<Complex> work;
   Buffer<Complex> spectrum;
   ComplexRows padded{};
-  ComplexRows factor{};
+  Factor factor{};
 
   Part(LineEngine& engine, const ComponentLayout& layout, const Weights& weights, double sum)
       : across(static_cast<int>(weights[0].size()), layout.x.spacing),
@@ -84,7 +84,7 @@ struct Part {
     const int width = padded_length(layout.width + across.count - 1);
     const int height = padded_length(rows);
     work.reserve(static_cast<size_t>(width) * rows);
-    spectrum.reserve(static_cast<size_t>(width) * height);
+    spectrum.reserve(Factor{nullptr, height, width}.size());
     padded = {work.data(), rows, width};
     factor = {spectrum.data(), height, width};
     transform_kernel(engine, on_grid(weights, sum), across.count, factor);
@@ -92,7 +92,7 @@ struct Part {
   }
 
   LineShape first_rows() const { return {padded.rows, padded.pitch}; }
-  LineShape columns() const { return {.lines = factor.pitch, .length = factor.rows, .side_by_side = true}; }
+  LineShape columns() const { return {.lines = factor.width, .length = factor.height, .side_by_side = true}; }
   LineShape last_rows() const { return {half, padded.pitch}; }
   ComplexRows result() const { return {padded.data, half, padded.pitch}; }
 

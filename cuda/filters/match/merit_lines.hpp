@@ -5,21 +5,22 @@
 #include "cuda/filters/match/method.hpp"
 #include "cuda/passes/line/spectrum_lines.hpp"
 #include "cuda/passes/reduce/peaks.hpp"
-#include "cuda/runtime/overlap.hpp"
 
 namespace cudafft {
 
 // ColumnsProduct on overlapping segments of the columns, each of which gives `hop` rows. Short transforms
 // have fewer stages, and their factor stays in the cache. A line is one segment of one column.
 struct SegmentsProduct {
+  // The usual segment, and halves of 720 and 1080 rows with room for a template.
+  using CommonLengths =
+      FixedLengths<FixedLength<16>, FixedLength<6, 4>, FixedLength<6, 6>, FixedLength<8, 5>>;
+
   ColumnsProduct whole;
   int hop;
   Divisor by_pitch;  // in sixteens
-  bool shares_gpu;   // with the window sums, which come next
 
   template <int R>
   CUDAFFT_HD void load(int line, int first, int stride, Complex (&v)[R]) const {
-    if (shares_gpu) admit_next_launch();
     const ColumnsProduct part = segment(line);
     part.load(line, first, stride, v);
   }
@@ -51,20 +52,21 @@ struct SegmentsProduct {
 // `phase` needs the picture's own spectrum, so both parts of its rows hold the same picture. That frees the
 // result's imaginary part for the correlation of whitened spectra, beside the plain one in the real part.
 struct ColumnsWhitened : ColumnsProduct {
-  ComplexRows tapered;
+  Factor tapered;
   float faintest;  // weaker products are rounding noise, and are not raised
   float gain;
 
   template <int R>
   CUDAFFT_HD void bins(int column, int first, int stride, Complex (&v)[R]) const {
-    CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) {
-      const int k = first + r * stride;
-      const Complex bin = v[r] * Complex{0.5F, -0.5F};
-      const Complex product = bin * tapered.bin(column, k);
-      const float whitening = gain * inverse_root(squared_magnitude(product) + faintest * faintest);
-      v[r] = bin * factor.bin(column, k) + times_i(product) * whitening;
-    }
+    factor.with_bins(column, first, [&](auto bin) {
+      CUDAFFT_UNROLL
+      for (int r = 0; r < R; ++r) {
+        const Complex own = v[r] * Complex{0.5F, -0.5F};
+        const Complex product = own * bin(tapered, r * stride);
+        const float whitening = gain * inverse_root(squared_magnitude(product) + faintest * faintest);
+        v[r] = own * bin(factor, r * stride) + times_i(product) * whitening;
+      }
+    });
   }
 };
 
@@ -96,6 +98,10 @@ struct SquaresKernel {
 // the row `spectra.rows` further down. The maps are as wide as a line, and hold nothing of use past their
 // columns.
 struct MeritRows : RowsInverse {
+  // 640, 1280, 1920, 2560 and 3840.
+  using CommonLengths = FixedLengths<FixedLength<8, 5>, FixedLength<10, 8>, FixedLength<12, 10>,
+                                     FixedLength<16, 10>, FixedLength<16, 15>>;
+
   // A masked template takes the first two, in this order, before its score or another merit.
   enum class Output { masked_squares, masked_moments, score, merit };
 
@@ -114,8 +120,8 @@ struct MeritRows : RowsInverse {
     RowsInverse::bins(line, first, stride, v);
   }
 
-  template <int R>
-  CUDAFFT_HD void store(int line, int first, int stride, Complex (&v)[R]) const {
+  template <class Stride, int R>
+  CUDAFFT_HD void store(int line, int first, Stride stride, Complex (&v)[R]) const {
     CUDAFFT_UNROLL
     for (int part = 0; part < 2; ++part) {
       const int y = line + part * spectra.rows;
@@ -130,29 +136,31 @@ struct MeritRows : RowsInverse {
       }
       output == Output::score ? find_scores(start, stride, values) : find_merits(start, stride, v, values);
       float best = -INFINITY;
-      int best_x = 0;
+      int best_r = 0;
       CUDAFFT_UNROLL
-      for (int r = 0, x = first; r < R; ++r, x += stride) {
-        const bool is_better = (x < map.columns) & (values[r] > best);
+      for (int r = 0; r < R; ++r) {
+        const bool is_better = (r * stride < map.columns - first) & (values[r] > best);
         best = is_better ? values[r] : best;
-        best_x = is_better ? x : best_x;
+        best_r = is_better ? r : best_r;
       }
-      const float rival = raise_key(&map.row_best[y], key_of(best, best_x));
+      const float rival = raise_key(&map.row_best[y], key_of(best, first + best_r * stride));
       if (best < least_eligible && best < map.least_equal(rival)) {
         map.values[start] = PeakMap::kSkipped;
       } else {
-        Points{map.values + start, stride}.store(values);
+        Points<Stride>{map.values + start, stride}.store(values);
       }
     }
   }
 
  private:
   // One call's positions in a map.
+  template <class Stride>
   struct Points {
     float* first;
-    int stride;
+    Stride stride;
 
     CUDAFFT_HD float& operator[](int r) const {
+      if (!std::is_same_v<Stride, int>) return first[r * stride];
       return *reinterpret_cast<float*>(advanced(reinterpret_cast<uint8_t*>(first), 4 * r, stride));
     }
 
@@ -170,9 +178,9 @@ struct MeritRows : RowsInverse {
     }
   };
 
-  template <int R>
-  CUDAFFT_HD void store_moments(int start, int stride, const float (&sums)[R]) const {
-    const Points spreads{windows.spread + start, stride};
+  template <class Stride, int R>
+  CUDAFFT_HD void store_moments(int start, Stride stride, const float (&sums)[R]) const {
+    const Points<Stride> spreads{windows.spread + start, stride};
     if (output == Output::masked_squares) return spreads.store(sums);
     const float per_count = 1 / estimator.count;
     float squares[R];
@@ -181,14 +189,14 @@ struct MeritRows : RowsInverse {
     for (int r = 0; r < R; ++r) spreads[r] = greater(squares[r] - sums[r] * sums[r] * per_count, 0.F);
     if (windows.mean == nullptr) return;
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) Points{windows.mean + start, stride}[r] = sums[r] * per_count + level;
+    for (int r = 0; r < R; ++r) Points<Stride>{windows.mean + start, stride}[r] = sums[r] * per_count + level;
   }
 
   // These two replace correlations. The search for peaks applies the threshold to scores.
-  template <int R>
-  CUDAFFT_HD void find_scores(int start, int stride, float (&values)[R]) const {
+  template <class Stride, int R>
+  CUDAFFT_HD void find_scores(int start, Stride stride, float (&values)[R]) const {
     float spreads[R];
-    Points{windows.spread + start, stride}.load(0, spreads);
+    Points<Stride>{windows.spread + start, stride}.load(0, spreads);
     CUDAFFT_UNROLL
     for (int r = 0; r < R; ++r) {
       const float score = with_eligibility(values[r] * inverse_root(spreads[r]), true);
@@ -196,15 +204,15 @@ struct MeritRows : RowsInverse {
     }
   }
 
-  template <int R>
-  CUDAFFT_HD void find_merits(int start, int stride, const Complex (&v)[R], float (&values)[R]) const {
+  template <class Stride, int R>
+  CUDAFFT_HD void find_merits(int start, Stride stride, const Complex (&v)[R], float (&values)[R]) const {
     constexpr int kBatch = lesser(R, 8);
     CUDAFFT_UNROLL
     for (int first = 0; first < R; first += kBatch) {
       float spreads[kBatch];
       float means[kBatch] = {};
-      Points{windows.spread + start, stride}.load(first, spreads);
-      if (windows.mean != nullptr) Points{windows.mean + start, stride}.load(first, means);
+      Points<Stride>{windows.spread + start, stride}.load(first, spreads);
+      if (windows.mean != nullptr) Points<Stride>{windows.mean + start, stride}.load(first, means);
       CUDAFFT_UNROLL
       for (int i = 0, r = first; i < kBatch; ++i, ++r) {
         const bool eligible =

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include "cuda/passes/line/spectrum_passes.hpp"
 
 namespace cudafft {
 namespace {
+
+// Templates that share launches, so that one's arithmetic fills another's waits for memory.
+constexpr size_t kTogether = 4;
 
 // The template less its mean, both under `window`, with a norm of 1; all zeros if it is flat.
 template <class Window>
@@ -93,13 +95,13 @@ struct Tolerances {
 MeritMaps::MeritMaps(Device& device, int width, int height, double level,
                      const std::vector<Pattern>& patterns, MatchMethod method)
     : engine_(device),
+      summer_(device, width, height, std::ranges::max_element(patterns, {}, &Pattern::height)->height),
       method_(method),
       region_width_(width),
       region_height_(height),
       width_(padded_length(width)),
-      order_(patterns.size()),
       spectra_(device),
-      product_(device),
+      products_(device),
       squares_(device),
       spread_(device),
       mean_(device) {
@@ -115,19 +117,40 @@ MeritMaps::MeritMaps(Device& device, int width, int height, double level,
   for (const Pattern& pattern : patterns) means += pattern.mean();
   level_ = static_cast<float>(std::round(means / static_cast<double>(patterns.size())));
 
-  const size_t area = static_cast<size_t>(width_) * (height - shortest->height + 1);
   spectra_.reserve(static_cast<size_t>(width_) * rows_);
-  if (patterns.size() > 1 || segments_ > 1 || patterns[0].has_mask()) product_.reserve(spectra_.size());
+  if (patterns.size() > 1 || segments_ > 1 || patterns[0].has_mask())
+    products_.reserve(std::min(patterns.size(), kTogether) * spectra_.size());
   if (segments_ > 1 && std::ranges::any_of(patterns, &Pattern::has_mask)) squares_.reserve(spectra_.size());
-  if (patterns.size() > 1) spread_.reserve(area);
-  if (depends_on_brightness(method)) mean_.reserve(area);
   engine_.prepare({rows_, width_});
   engine_.prepare(column_shape());
   targets_.reserve(patterns.size());
   for (const Pattern& pattern : patterns) add_target(pattern, level);
-  std::iota(order_.begin(), order_.end(), 0);
+  for (Target& target : targets_) order_.push_back(&target);
   std::ranges::stable_sort(order_, {},
-                           [&](size_t i) { return std::pair(patterns[i].width, patterns[i].height); });
+                           [](const Target* target) { return std::pair(target->width, target->height); });
+  place_windows(static_cast<size_t>(width_) * (height - shortest->height + 1));
+}
+
+// Templates that run together need a slot for each kind of window among them, so the kinds take turns.
+void MeritMaps::place_windows(size_t area) {
+  size_t kinds = 0;
+  const Target* last = nullptr;
+  for (Target* target : order_) {
+    target->sums_windows = last == nullptr || last->is_masked() || target->is_masked() ||
+                           last->width != target->width || last->height != target->height;
+    kinds += target->sums_windows;
+    last = target;
+  }
+  const size_t slots = std::min(kinds, kTogether);
+  const bool shares = kinds < order_.size();
+  if (shares) spread_.reserve(slots * area);
+  if (depends_on_brightness(method_)) mean_.reserve(slots * area);
+  size_t slot = slots - 1;
+  for (Target* target : order_) {
+    slot = (slot + target->sums_windows) % slots;
+    target->windows = {shares ? spread_.data() + slot * area : target->values.data(),
+                       mean_.size() > 0 ? mean_.data() + slot * area : nullptr, width_};
+  }
 }
 
 void MeritMaps::add_target(const Pattern& pattern, double level) {
@@ -163,8 +186,8 @@ void MeritMaps::add_target(const Pattern& pattern, double level) {
 
 void MeritMaps::transform_template(const Pattern& pattern, Target& target) {
   const auto transform = [&](const std::vector<float>& kernel, Buffer<Complex>& spectrum) {
-    spectrum.reserve(static_cast<size_t>(width_) * height_);
-    transform_kernel(engine_, kernel, pattern.width, factor_rows(spectrum));
+    spectrum.reserve(factor_in(spectrum).size());
+    transform_kernel(engine_, kernel, pattern.width, factor_in(spectrum));
   };
   transform(centred(pattern, [](int, int) { return 1.0; }), target.spectrum);
   if (pattern.has_mask()) {
@@ -181,28 +204,46 @@ void MeritMaps::transform_template(const Pattern& pattern, Target& target) {
 }
 
 void MeritMaps::run(const Component& luma, double threshold) {
-  transform_rows(Lines::rows(luma), level_, spectra_.data());
-  const Target* summed = nullptr;
-  for (const size_t index : order_) {
-    Target& target = targets_[index];
-    target.map.columns = luma.width - target.width + 1;
-    target.map.rows = luma.height - target.height + 1;
-    const bool is_masked = target.mask.size() > 0;
-    const bool needs_sums =
-        !is_masked && (summed == nullptr || summed->width != target.width || summed->height != target.height);
-    if (is_masked) sum_masked_windows(luma, target);
-    Complex* product = index == order_.back() && segments_ == 1 ? spectra_.data() : product_.data();
-    if (method_ == MatchMethod::phase) {
-      multiply_whitened(product, target);
-    } else {
-      multiply(spectra_.data(), target.spectrum, product, target, needs_sums);
-    }
-    if (needs_sums) sum_windows(engine_.device(), luma, target.width, target.height, windows(target));
-    summed = is_masked ? nullptr : &target;
-    finish(product, target,
-           method_ == MatchMethod::ccoeff_normed ? MeritRows::Output::score : MeritRows::Output::merit,
-           threshold);
+  transform_rows(Lines::rows(luma), level_, spectra_.data(), summer_.begins_with_launch());
+  summer_.begin(luma);
+  for (size_t first = 0; first < order_.size(); first += kTogether)
+    run_together(luma, std::span(order_).subspan(first, std::min(kTogether, order_.size() - first)),
+                 threshold);
+}
+
+void MeritMaps::run_together(const Component& luma, std::span<Target* const> targets, double threshold) {
+  int sums = 0;
+  for (Target* target : targets) {
+    target->map.columns = luma.width - target->width + 1;
+    target->map.rows = luma.height - target->height + 1;
+    if (target->is_masked()) sum_masked_windows(luma, *target);
+    sums += target->sums_windows && !target->is_masked();
   }
+  const bool in_place = order_.size() == 1 && segments_ == 1;
+  const auto product = [&](size_t i) {
+    return in_place ? spectra_.data() : products_.data() + i * spectra_.size();
+  };
+  LinePass<ColumnsWhitened> whitened(engine_);
+  LinePass<SegmentsProduct> plain(engine_);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (method_ == MatchMethod::phase) {
+      whitened.add(column_shape(), whitened_product(product(i), *targets[i]));
+    } else {
+      plain.add(column_shape(sums > 0),
+                segments_product(spectra_.data(), targets[i]->spectrum, product(i), *targets[i]));
+    }
+  }
+  method_ == MatchMethod::phase ? whitened.launch() : plain.launch();
+  for (const Target* target : targets) {
+    if (target->sums_windows && !target->is_masked())
+      summer_.sum(luma, target->width, target->height, target->windows, --sums > 0);
+  }
+  const auto output =
+      method_ == MatchMethod::ccoeff_normed ? MeritRows::Output::score : MeritRows::Output::merit;
+  LinePass<MeritRows> last(engine_);
+  for (size_t i = 0; i < targets.size(); ++i)
+    last.add(last_shape(*targets[i]), merit_rows(product(i), *targets[i], output, threshold));
+  last.launch();
 }
 
 float MeritMaps::least_eligible(size_t index, double threshold) const {
@@ -215,58 +256,48 @@ void MeritMaps::sum_masked_windows(const Component& luma, const Target& target) 
   launch(engine_.device(), {luma.height},
          SquaresKernel{luma, level_, squares, Lines::scratch_pitch(luma.width)});
   // Segments overlap, so they cannot be multiplied in place.
-  Complex* spectra = segments_ > 1 ? squares_.data() : product_.data();
-  transform_rows(Lines::rows(squares, luma.width, luma.height), 0, spectra);
-  multiply(spectra, target.mask, product_.data(), target);
-  finish(product_.data(), target, MeritRows::Output::masked_squares, 0);
-  multiply(spectra_.data(), target.mask, product_.data(), target);
-  finish(product_.data(), target, MeritRows::Output::masked_moments, 0);
+  Complex* spectra = segments_ > 1 ? squares_.data() : products_.data();
+  transform_rows(Lines::rows(squares, luma.width, luma.height), 0, spectra, false);
+  const auto correlate = [&](Complex* from, MeritRows::Output output) {
+    run_line_pass(engine_, column_shape(), segments_product(from, target.mask, products_.data(), target));
+    run_line_pass(engine_, last_shape(target), merit_rows(products_.data(), target, output, 0));
+  };
+  correlate(spectra, MeritRows::Output::masked_squares);
+  correlate(spectra_.data(), MeritRows::Output::masked_moments);
 }
 
-void MeritMaps::transform_rows(const Lines& picture, float level, Complex* to) {
-  LinePass<RowsForward> pass(engine_);
-  pass.add({rows_, width_},
-           {{picture}, {to, rows_, width_}, 0, 0, method_ == MatchMethod::phase ? 0 : half_, level});
-  pass.launch();
+void MeritMaps::transform_rows(const Lines& picture, float level, Complex* to, bool shares_gpu) {
+  run_line_pass(
+      engine_, {.lines = rows_, .length = width_, .shares_gpu = shares_gpu},
+      RowsForward{{picture}, {to, rows_, width_}, 0, 0, method_ == MatchMethod::phase ? 0 : half_, level});
 }
 
-void MeritMaps::multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target,
-                         bool shares_gpu) {
-  LinePass<SegmentsProduct> pass(engine_);
-  pass.add(column_shape(shares_gpu), {{{{from, rows_, width_}}, factor_rows(factor), result_rows(to, target)},
-                                      hop_,
-                                      Divisor(width_ / kOuterRadix),
-                                      shares_gpu});
-  pass.launch();
+SegmentsProduct MeritMaps::segments_product(Complex* from, const Buffer<Complex>& factor, Complex* to,
+                                            const Target& target) const {
+  return {{{{from, rows_, width_}}, factor_in(factor), result_rows(to, target)},
+          hop_,
+          Divisor(width_ / kOuterRadix)};
 }
 
-void MeritMaps::multiply_whitened(Complex* to, const Target& target) {
+ColumnsWhitened MeritMaps::whitened_product(Complex* to, const Target& target) const {
   const float area = 1.F * width_ * height_;
-  LinePass<ColumnsWhitened> pass(engine_);
-  pass.add(column_shape(),
-           {{{{spectra_.data(), rows_, width_}}, factor_rows(target.spectrum), result_rows(to, target)},
-            factor_rows(target.tapered),
-            0.01F / std::sqrt(area),
-            phase_gain() / area});
-  pass.launch();
+  return {{{{spectra_.data(), rows_, width_}}, factor_in(target.spectrum), result_rows(to, target)},
+          factor_in(target.tapered),
+          0.01F / std::sqrt(area),
+          phase_gain() / area};
 }
 
-void MeritMaps::finish(Complex* from, const Target& target, MeritRows::Output output, double threshold) {
-  LinePass<MeritRows> pass(engine_);
-  pass.add(last_shape(target), {{result_rows(from, target)},
-                                output,
-                                windows(target),
-                                target.map,
-                                target.estimator,
-                                static_cast<float>(threshold) - target.score_tolerance,
-                                least_eligible(&target - targets_.data(), threshold),
-                                level_,
-                                method_ == MatchMethod::phase ? 1 / phase_gain() : 0});
-  pass.launch();
-}
-
-WindowMaps MeritMaps::windows(const Target& target) const {
-  return {spread_.size() > 0 ? spread_.data() : target.values.data(), mean_.data(), target.map.pitch};
+MeritRows MeritMaps::merit_rows(Complex* from, const Target& target, MeritRows::Output output,
+                                double threshold) const {
+  return {{result_rows(from, target)},
+          output,
+          target.windows,
+          target.map,
+          target.estimator,
+          static_cast<float>(threshold) - target.score_tolerance,
+          least_eligible(&target - targets_.data(), threshold),
+          level_,
+          method_ == MatchMethod::phase ? 1 / phase_gain() : 0};
 }
 
 ComplexRows MeritMaps::result_rows(Complex* data, const Target& target) const {
@@ -282,7 +313,8 @@ LineShape MeritMaps::column_shape(bool shares_gpu) const {
           .length = height_,
           .side_by_side = true,
           .group_bits = group_bits,
-          .threads = shares_gpu && segments_ == 1 && height_ <= 1024 ? items / 2 : 0};
+          .threads = shares_gpu && segments_ == 1 && height_ <= 1024 ? items / 2 : 0,
+          .shares_gpu = shares_gpu};
 }
 
 // A thread for each comb, so that it waits for the window sums once.

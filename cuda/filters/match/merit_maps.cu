@@ -6,7 +6,9 @@ namespace cudafft {
 
 CUDAFFT_GPU_KERNEL(SquaresKernel);
 CUDAFFT_GPU_LINE_KERNELS(SegmentsProduct);
+CUDAFFT_GPU_COMMON_LINE_KERNEL(SegmentsProduct);
 CUDAFFT_GPU_LINE_KERNELS(ColumnsWhitened);
 CUDAFFT_GPU_LINE_KERNELS(MeritRows);
+CUDAFFT_GPU_COMMON_LINE_KERNEL(MeritRows);
 
 }  // namespace cudafft

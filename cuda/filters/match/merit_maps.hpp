@@ -1,6 +1,7 @@
 // The method's merit at every position of a region, for templates that share the region's transform.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cuda/filters/match/merit_lines.hpp"
@@ -32,6 +33,8 @@ class MeritMaps {
           row_keys(device),
           peak_bits(device) {}
 
+    bool is_masked() const { return mask.size() > 0; }
+
     int width = 0;
     int height = 0;
     Estimator estimator{};
@@ -43,25 +46,31 @@ class MeritMaps {
     Buffer<Key> row_keys;
     Buffer<unsigned> peak_bits;
     PeakMap map;
+    WindowMaps windows;
+    bool sums_windows = false;  // else they are those of the target before
   };
 
   void add_target(const Pattern& pattern, double level);
   void transform_template(const Pattern& pattern, Target& target);
-  void transform_rows(const Lines& picture, float level, Complex* to);
-  void multiply(Complex* from, const Buffer<Complex>& factor, Complex* to, const Target& target,
-                bool shares_gpu = false);
-  void multiply_whitened(Complex* to, const Target& target);
-  void finish(Complex* from, const Target& target, MeritRows::Output output, double threshold);
+  void transform_rows(const Lines& picture, float level, Complex* to, bool shares_gpu);
+  void place_windows(size_t area);
+  void run_together(const Component& luma, std::span<Target* const> targets, double threshold);
   void sum_masked_windows(const Component& luma, const Target& target);
 
-  WindowMaps windows(const Target& target) const;
-  ComplexRows factor_rows(const Buffer<Complex>& factor) const { return {factor.data(), height_, width_}; }
+  SegmentsProduct segments_product(Complex* from, const Buffer<Complex>& factor, Complex* to,
+                                   const Target& target) const;
+  ColumnsWhitened whitened_product(Complex* to, const Target& target) const;
+  MeritRows merit_rows(Complex* from, const Target& target, MeritRows::Output output, double threshold) const;
+  Factor factor_in(const Buffer<Complex>& buffer) const {
+    return {buffer.data(), height_, width_, segments_ > 1};
+  }
   ComplexRows result_rows(Complex* data, const Target& target) const;
   LineShape column_shape(bool shares_gpu = false) const;
   LineShape last_shape(const Target& target) const;
   float phase_gain() const;
 
   LineEngine engine_;
+  WindowSummer summer_;
   MatchMethod method_;
   int region_width_;
   int region_height_;
@@ -73,11 +82,11 @@ class MeritMaps {
   int segments_;
   float level_;  // near the templates' samples, and taken off the frame's to keep the sums small
   std::vector<Target> targets_;
-  std::vector<size_t> order_;  // equal sizes are neighbours, and share their window sums
+  std::vector<Target*> order_;  // equal sizes are neighbours, and share their window sums
   Buffer<Complex> spectra_;
-  Buffer<Complex> product_;
+  Buffer<Complex> products_;
   Buffer<Complex> squares_;  // their rows' spectra, for a mask
-  Buffer<float> spread_;     // a lone template's lies under its values instead
+  Buffer<float> spread_;     // where no templates share one, each lies under its values instead
   Buffer<float> mean_;
 };
 

@@ -98,6 +98,7 @@ CUDAFFT_HD Pair solve_shift(const ProbeSums (&sums)[kShifts]) {
   Pair shift;
   Pair per_x;
   Pair per_y;
+  CUDAFFT_ROLLED
   for (int step = 0; step < 3; ++step) {
     Pair values[kShifts];
     Pair slopes[kShifts];

@@ -51,6 +51,7 @@ size_t LineEngine::lay_out(const LineShape& shape, int group_bits, LineBlock& bl
   block.lines = shape.lines;
   block.group_bits = group_bits;
   block.radix_pair = shape.common_length > 0;
+  block.shares_gpu = shape.shares_gpu;
   return bytes;
 }
 
@@ -111,7 +112,7 @@ void LineEngine::arrange(const LineShape* shapes, int count, LineBlock* blocks, 
     all_blocks += grids[i].blocks = divide_up(shapes[i].lines, lanes() << bits);
   }
   int threads = threads_for(items, clamped(divide_up(all_blocks, device_.processors), 1, room));
-  if (count == 1 && shapes[0].threads > 0) {
+  if (count > 0 && shapes[0].threads > 0) {
     threads = clamped(round_up(shapes[0].threads, kWarp), kLeastThreads, kThreadsPerProcessor / 2);
   }
   for (int i = 0; i < count; ++i) {

@@ -22,6 +22,8 @@ struct LineShape {
   // For a GPU pass that does better with a shape of its own: log2 of a block's lines, and its threads.
   int group_bits = -1;
   int threads = 0;
+  // Whether the next launch may start beside this one.
+  bool shares_gpu = false;
 
   int inverse_length() const { return second_length > 0 ? second_length : length; }
 };

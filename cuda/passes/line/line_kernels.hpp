@@ -12,6 +12,10 @@
 //   finish(block, lines)                            runs phases of its own on the finished lines
 //
 // `in`, `out` and `lines` are SharedLines or LibraryLines.
+//
+// An Op may name `CommonLengths`, a FixedLengths. The GPU gets a copy of the same code for each of them, in
+// which the radices and strides are constants. `store` may take its stride as any type, and then gets a
+// FixedStride.
 #pragma once
 
 #include "cuda/fft/shared_lines.hpp"
@@ -95,10 +99,12 @@ struct LineBlock {
   int group_bits = 0;
   int workers = 0;
   bool radix_pair = false;  // the two sides differ in their innermost radix alone
+  bool shares_gpu = false;
 
   template <class Block>
-  CUDAFFT_HD SharedLines<typename Block::Floats> view(Block block, const Side& side) const {
-    return {side.factors,
+  CUDAFFT_HD SharedLines<typename Block::Floats> view(Block block, const Side& side,
+                                                      const Factors& factors) const {
+    return {factors,
             block.template shared<ComplexOf<typename Block::Floats>>(side.data_offset),
             block.template shared<uint16_t>(side.index_offset),
             group_bits,
@@ -132,8 +138,14 @@ struct FusedLineKernel {
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    const auto in = layout.view(block, layout.in);
-    const auto out = layout.view(block, layout.out);
+    run(block, layout.view(block, layout.in, layout.in.factors),
+        layout.view(block, layout.out, layout.out.factors));
+  }
+
+ protected:
+  template <class Stride = int, class Block, class Held>
+  CUDAFFT_HD void run(Block block, const Held& in, const Held& out) const {
+    if (layout.shares_gpu) admit_next_launch();
     if constexpr (Steps::kLoads) {
       in.load_columns(block,
                       [&](int line, int first, int stride, auto& v) { op.load(line, first, stride, v); });
@@ -155,19 +167,40 @@ struct FusedLineKernel {
     }
     if constexpr (Steps::kStores) {
       middle_stages<Direction::inverse>(block, out);
-      out.store_columns(block, Steps::finishes(op),
-                        [&](int line, int first, int stride, auto& v) { store(line, first, stride, v); });
+      out.store_columns(block, Steps::finishes(op), [&](int line, int first, int stride, auto& v) {
+        store(line, first, Stride(stride), v);
+      });
     }
     if constexpr (Steps::kFinishes) {
       if (Steps::finishes(op)) op.finish(block, out);
     }
   }
 
- private:
-  template <int R>
-  CUDAFFT_HD void store([[maybe_unused]] int line, [[maybe_unused]] int first, [[maybe_unused]] int stride,
+  template <class Stride, int R>
+  CUDAFFT_HD void store([[maybe_unused]] int line, [[maybe_unused]] int first, [[maybe_unused]] Stride stride,
                         [[maybe_unused]] Complex (&v)[R]) const {
     if constexpr (Steps::kStores) op.store(line, first, stride, v);
+  }
+};
+
+template <int Value>
+struct FixedStride {
+  CUDAFFT_HD explicit FixedStride(int /*value*/) {}
+  CUDAFFT_HD operator int() const { return Value; }
+};
+
+// The same for the Op's common lengths alone. In the one kernel, they would slow the others down.
+template <class Op>
+struct CommonLineKernel : FusedLineKernel<Op> {
+  static_assert(!LineSteps<Op>::kMixes, "both transforms have the one length");
+
+  template <class Block>
+  CUDAFFT_HD void operator()(Block block) const {
+    Op::CommonLengths::with(this->layout.in.factors.length, [&](auto fixed) {
+      constexpr Factors kFactors = decltype(fixed)::factors();
+      const auto lines = this->layout.view(block, this->layout.in, kFactors);
+      this->template run<FixedStride<kFactors.columns>>(block, lines, lines);
+    });
   }
 };
 
@@ -230,3 +263,5 @@ struct LibraryLineKernel {
 #define CUDAFFT_GPU_LINE_KERNELS(...)                      \
   CUDAFFT_GPU_KERNEL(Batch<FusedLineKernel<__VA_ARGS__>>); \
   CUDAFFT_GPU_KERNEL(LibraryLineKernel<__VA_ARGS__>)
+// And this too, for one that has CommonLengths.
+#define CUDAFFT_GPU_COMMON_LINE_KERNEL(...) CUDAFFT_GPU_KERNEL(Batch<CommonLineKernel<__VA_ARGS__>>)

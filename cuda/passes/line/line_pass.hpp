@@ -2,6 +2,8 @@
 // what an Op provides. Lines that fit a block take one launch for all components; the rest use the library.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/passes/line/line_engine.hpp"
 #include "cuda/runtime/launch.hpp"
 
@@ -19,6 +21,8 @@ class LinePass {
  private:
   static constexpr int kCapacity = Batch<FusedLineKernel<Op>>::kCapacity;
 
+  template <class Kernel>
+  Batch<Kernel> take_batch();
   void run_through_library(const LineShape& shape, const Op& op);
 
   LineEngine& engine_;
@@ -36,13 +40,27 @@ void LinePass<Op>::add(const LineShape& shape, const Op& op) {
 
 template <class Op>
 void LinePass<Op>::launch() {
+  if constexpr (CUDAFFT_WITH_CUDA != 0 && requires { typename Op::CommonLengths; }) {
+    const auto is_common = [](const LineShape& shape) { return Op::CommonLengths::has(shape.length); };
+    if (engine_.device().is_gpu() && count_ > 0 && std::all_of(shapes_, shapes_ + count_, is_common)) {
+      const auto batch = take_batch<CommonLineKernel<Op>>();
+      return launch_on_gpu(engine_.device(), batch.grid, batch);
+    }
+  }
+  const auto batch = take_batch<FusedLineKernel<Op>>();
+  cudafft::launch(engine_.device(), batch.grid, batch);
+}
+
+template <class Op>
+template <class Kernel>
+Batch<Kernel> LinePass<Op>::take_batch() {
   LineBlock blocks[kCapacity];
   Grid grids[kCapacity];
   engine_.arrange(shapes_, count_, blocks, grids);
-  Batch<FusedLineKernel<Op>> batch;
-  for (int i = 0; i < count_; ++i) batch.add(grids[i], {blocks[i], ops_[i]});
-  cudafft::launch(engine_.device(), batch.grid, batch);
+  Batch<Kernel> batch;
+  for (int i = 0; i < count_; ++i) batch.add(grids[i], {FusedLineKernel<Op>{blocks[i], ops_[i]}});
   count_ = 0;
+  return batch;
 }
 
 template <class Op>
@@ -70,6 +88,13 @@ void LinePass<Op>::run_through_library(const LineShape& shape, const Op& op) {
       step(Kernel::Step::store);
     }
   }
+}
+
+template <class Op>
+void run_line_pass(LineEngine& engine, const LineShape& shape, const Op& op) {
+  LinePass<Op> pass(engine);
+  pass.add(shape, op);
+  pass.launch();
 }
 
 }  // namespace cudafft

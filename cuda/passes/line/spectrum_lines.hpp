@@ -10,6 +10,16 @@
 
 namespace cudafft {
 
+// For a value that this frame does not need again: the GPU's cache gives it up first, and keeps the rest.
+CUDAFFT_HD Complex last_use(const Complex& value) {
+#ifdef __CUDA_ARCH__
+  const float2 both = __ldcs(reinterpret_cast<const float2*>(&value));
+  return {both.x, both.y};
+#else
+  return value;
+#endif
+}
+
 // Complex rows in device memory. The pitch is a multiple of 4, as every padded length is.
 struct ComplexRows {
   Complex* data;
@@ -20,9 +30,38 @@ struct ComplexRows {
     return *reinterpret_cast<Complex*>(
         advanced(reinterpret_cast<uint8_t*>(data + column), row, pitch * static_cast<int>(sizeof(Complex))));
   }
+};
 
-  // A factor is stored column by column: neighbouring threads take neighbouring bins.
-  CUDAFFT_HD Complex& bin(int column, int k) const { return data[column * rows + k]; }
+// The spectrum of a real kernel, column by column: neighbouring threads take neighbouring bins. Only the left
+// half is kept, since the right is its conjugate turned half round. Each column ends with its first bin
+// again.
+struct Factor {
+  Complex* data;
+  int height;  // of the transform
+  int width;
+  bool is_reread = false;  // within a frame
+
+  CUDAFFT_HD int columns() const { return width / 2 + 1; }
+  CUDAFFT_HD int pitch() const { return height + 4; }
+  size_t size() const { return static_cast<size_t>(columns()) * pitch(); }
+
+  // Calls f(bin), where bin(factor, offset) is bin `first + offset` of the column, in any factor of this
+  // shape. Each case has code of its own, which leaves the GPU registers enough to have all its loads in
+  // flight.
+  template <class F>
+  CUDAFFT_HD void with_bins(int column, int first, F f) const {
+    const auto with_load = [&](auto load) {
+      if (column < columns()) {
+        const int start = column * pitch() + first;
+        f([=](const Factor& of, int offset) { return load((of.data + start)[offset]); });
+      } else {
+        const int start = (width - column) * pitch() + height - first;
+        f([=](const Factor& of, int offset) { return conjugate(load((of.data + start)[-offset])); });
+      }
+    };
+    is_reread ? with_load([](const Complex& bin) { return bin; })
+              : with_load([](const Complex& bin) { return last_use(bin); });
+  }
 };
 
 // Row y of `spectra` is the transform of rows top + y and top + y + half of the source, from column `left`.
@@ -62,25 +101,29 @@ struct ColumnSource {
 
 // Completes a kernel's 2-D spectrum and leaves its conjugate, times `scale`: what ColumnsProduct takes.
 struct ColumnsForward : ColumnSource {
-  ComplexRows factor;
+  Factor factor;
   float scale;
 
   template <int R>
   CUDAFFT_HD void bins(int column, int first, int stride, Complex (&v)[R]) const {
+    Complex* kept = factor.data + column * factor.pitch();
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) factor.bin(column, first + r * stride) = conjugate(v[r]) * scale;
+    for (int r = 0; r < R; ++r) kept[first + r * stride] = conjugate(v[r]) * scale;
+    if (first == 0) kept[factor.height] = conjugate(v[0]) * scale;
   }
 };
 
 // Correlates: result (x, y) is the sum of kernel (i, j) times picture (x + i, y + j). `to` may be `from`.
 struct ColumnsProduct : ColumnSource {
-  ComplexRows factor;
+  Factor factor;
   ComplexRows to;
 
   template <int R>
   CUDAFFT_HD void bins(int column, int first, int stride, Complex (&v)[R]) const {
-    CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = v[r] * factor.bin(column, first + r * stride);
+    factor.with_bins(column, first, [&](auto bin) {
+      CUDAFFT_UNROLL
+      for (int r = 0; r < R; ++r) v[r] = v[r] * bin(factor, r * stride);
+    });
   }
 
   template <int R>
@@ -99,7 +142,7 @@ struct RowsInverse {
   template <int R>
   CUDAFFT_HD void bins(int row, int first, int stride, Complex (&v)[R]) const {
     CUDAFFT_UNROLL
-    for (int r = 0; r < R; ++r) v[r] = spectra.at(first + r * stride, row);
+    for (int r = 0; r < R; ++r) v[r] = last_use(spectra.at(first + r * stride, row));
   }
 };
 

@@ -8,8 +8,7 @@ template class LinePass<RowsForward>;
 template class LinePass<ColumnsForward>;
 template class LinePass<ColumnsProduct>;
 
-void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int width,
-                      const ComplexRows& factor) {
+void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int width, const Factor& factor) {
   // With a column and a row of zeros after it, clamping pads the kernel with zeros.
   const int height = static_cast<int>(kernel.size()) / width;
   const int pitch = Lines::scratch_pitch(width + 1);
@@ -18,16 +17,14 @@ void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int 
   Buffer<float> samples(engine.device());
   samples.upload(bordered);
 
-  const Buffer<Complex> scratch(engine.device(), static_cast<size_t>(height) * factor.pitch);
-  const ComplexRows spectra{scratch.data(), height, factor.pitch};
-  LinePass<RowsForward> rows(engine);
-  rows.add({height, factor.pitch},
-           {{Lines::rows(samples.data(), width + 1, height + 1), Edge::clamp}, spectra, 0, 0, height, 0});
-  rows.launch();
-  LinePass<ColumnsForward> columns(engine);
-  columns.add({.lines = factor.pitch, .length = factor.rows, .side_by_side = true},
-              {{spectra}, factor, 1.F / factor.pitch / factor.rows});
-  columns.launch();
+  const Buffer<Complex> scratch(engine.device(), static_cast<size_t>(height) * factor.width);
+  const ComplexRows spectra{scratch.data(), height, factor.width};
+  run_line_pass(
+      engine, {height, factor.width},
+      RowsForward{
+          {Lines::rows(samples.data(), width + 1, height + 1), Edge::clamp}, spectra, 0, 0, height, 0});
+  run_line_pass(engine, {.lines = factor.columns(), .length = factor.height, .side_by_side = true},
+                ColumnsForward{{spectra}, factor, 1.F / factor.width / factor.height});
 }
 
 }  // namespace cudafft

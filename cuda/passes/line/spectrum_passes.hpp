@@ -12,9 +12,8 @@ extern template class LinePass<RowsForward>;
 extern template class LinePass<ColumnsForward>;
 extern template class LinePass<ColumnsProduct>;
 
-// Fills `factor` for ColumnsProduct from a real kernel of `width` values a row. The factor's pitch and rows
-// are the transforms' lengths, and the normalisation of both is included.
-void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int width,
-                      const ComplexRows& factor);
+// Fills `factor` for ColumnsProduct from a real kernel of `width` values a row. The normalisation of both
+// transforms is included.
+void transform_kernel(LineEngine& engine, const std::vector<float>& kernel, int width, const Factor& factor);
 
 }  // namespace cudafft

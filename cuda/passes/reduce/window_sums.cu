@@ -3,6 +3,7 @@
 
 namespace cudafft {
 
+CUDAFFT_GPU_KERNEL(BandSumsKernel);
 CUDAFFT_GPU_KERNEL(WindowSumsKernel<unsigned>);
 CUDAFFT_GPU_KERNEL(WindowSumsKernel<Sum>);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/image/component.hpp"
-#include "cuda/runtime/device.hpp"
+#include "cuda/runtime/buffer.hpp"
 
 namespace cudafft {
 
@@ -21,8 +21,24 @@ struct WindowMaps {
   int pitch = 0;
 };
 
-// Fills the maps for all windows of `width` by `height` that lie inside `source`. It may run beside the
-// launch before it, which must neither write `source` nor touch the maps.
-void sum_windows(Device& device, const Component& source, int width, int height, const WindowMaps& maps);
+// Each of its launches may run beside the launch before it, which must neither write `source` nor touch the
+// maps.
+class WindowSummer {
+ public:
+  // For pictures of up to `width` by `height`, and windows up to `tallest` high.
+  WindowSummer(Device& device, int width, int height, int tallest);
+
+  // Once for each picture. Another launch, or a wait, must come before the first `sum`.
+  void begin(const Component& source) const;
+  bool begins_with_launch() const { return bands_.size() > 0; }
+  // Fills the maps for all windows of `width` by `height` that lie inside `source`. With
+  // `more_follow`, the next `sum` runs beside this one.
+  void sum(const Component& source, int width, int height, const WindowMaps& maps,
+           bool more_follow = false) const;
+
+ private:
+  Device& device_;
+  Buffer<uint8_t> bands_;
+};
 
 }  // namespace cudafft

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "cuda/passes/reduce/window_sums.hpp"
-#include "cuda/passes/reduce/window_sums_runs.hpp"
-#include "cuda/runtime/overlap.hpp"
+#include "cuda/passes/reduce/window_sums_bands.hpp"
 
 namespace cudafft {
 
@@ -37,7 +36,7 @@ struct alignas(2 * sizeof(Word)) Moments {
 template <class Word>
 struct WindowSumsKernel {
   static constexpr int kMaxThreads = 256;
-  static constexpr int kMinBlocks = 4;
+  static constexpr int kMinBlocks = 16 / sizeof(Word);
   static constexpr bool kAwaitsEarlierLaunch = true;
   static constexpr int kMaxSlots = 256;
   static constexpr int kChunkRows = 16 / sizeof(Word);
@@ -51,6 +50,7 @@ struct WindowSumsKernel {
   };
 
   Component source;
+  Bands bands;
   WindowMaps maps;
   int width, height;  // of the window
   // The slots from a window's first column to its last. Where that is under `whole_runs`, the runs that all
@@ -60,6 +60,7 @@ struct WindowSumsKernel {
   int tiles_across;
   int tile_rows;
   float per_count;
+  bool shares_gpu;
 
   CUDAFFT_HD int whole_runs() const { return (width - 1U) / kRunColumns; }
   CUDAFFT_HD int slots() const { return tile_runs + reach + 1; }
@@ -67,6 +68,7 @@ struct WindowSumsKernel {
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
     constexpr int kParts = 16;
+    if (shares_gpu) admit_next_launch();
     const int first_run = block.index % tiles_across * tile_runs;
     const int runs = lesser(tile_runs, divide_up(source.width - width + 1, kRunColumns) - first_run);
     const int top = block.index / tiles_across * tile_rows;
@@ -110,25 +112,17 @@ struct WindowSumsKernel {
 
   template <bool Adding>
   CUDAFFT_HD void slide_down(int run, int top, bool is_first, SharedRow* rows, int slot) const {
-    const int column = lesser(run, (source.width - 1) / kRunColumns) * kRunColumns;
-    // A word may reach into a row's padding, which the last row need not have.
-    if (PackedRun::suits(source) &&
-        (column + kRunColumns <= source.width || top + kChunkRows + height <= source.height)) {
-      slide_down<Adding>(PackedRun{source.data + column, source.pitch}, top, is_first, rows, slot);
-    } else if (source.is_wide()) {
-      slide_down<Adding>(LooseRun<uint16_t>(source, column), top, is_first, rows, slot);
-    } else {
-      slide_down<Adding>(LooseRun<uint8_t>(source, column), top, is_first, rows, slot);
-    }
+    with_run(source, run, top + kChunkRows + height - 1,
+             [&](const auto& reader) { slide_down<Adding>(reader, run, top, is_first, rows, slot); });
   }
 
-  // Rows are fetched in batches, so that the GPU waits for memory once a batch.
   template <bool Adding, class Run>
-  CUDAFFT_HD void slide_down(const Run& run, int top, bool is_first, SharedRow* rows, int slot) const {
+  CUDAFFT_HD void slide_down(const Run& run, int index, int top, bool is_first, SharedRow* rows,
+                             int slot) const {
     using Row = typename Run::Row;
     Cell through[kRunColumns] = {};
     if (is_first) {
-      sum_rows(run, top, top + height - 1, through);
+      sum_rows(run, index, top, top + height, through);
     } else if (!Adding) {
       CUDAFFT_UNROLL
       for (int i = 0; i < kRunColumns; ++i) through[i] = rows[kChunkRows - 1].through[i][slot];
@@ -138,8 +132,9 @@ struct WindowSumsKernel {
     CUDAFFT_UNROLL
     for (int row = 0; row < kChunkRows; ++row) {
       const int y = lesser(top + row, source.height - height);
-      entering[row] = run.load(y + height - 1);
-      leaving[row] = row > 0 || !is_first ? run.load(greater(y - 1, 0)) : Row{};
+      const bool moves = row > 0 || !is_first;
+      entering[row] = moves ? run.load(y + height - 1) : Row{};
+      leaving[row] = moves ? run.load(greater(y - 1, 0)) : Row{};
     }
     CUDAFFT_UNROLL
     for (int row = 0; row < kChunkRows; ++row) {
@@ -157,34 +152,41 @@ struct WindowSumsKernel {
   }
 
   template <class Run>
-  static CUDAFFT_HD void sum_rows(const Run& run, int top, int bottom, Cell (&through)[kRunColumns]) {
-    constexpr int kLast = greater(Run::kBatch / 2, 4);
-    for (; top + Run::kBatch <= bottom; top += Run::kBatch) {
-      sum_batch<Run, Run::kBatch>(through, [&](int i) { return run.load(top + i); });
+  CUDAFFT_HD void sum_rows(const Run& run, int index, int top, int bottom,
+                           Cell (&through)[kRunColumns]) const {
+    constexpr int kBatch = 8;
+    constexpr int kBandBatch = 16 / sizeof(typename Run::Squares);
+    using Columns = ColumnSums<typename Run::Squares>;
+    Cell own[kRunColumns] = {};
+    const auto add = [&](const Columns& columns) {
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kRunColumns; ++i)
+        own[i] = own[i] + Cell{columns.sums[i], static_cast<Word>(columns.squares[i])};
+    };
+    const int first_band = divide_up(top, Bands::kRows);
+    const int end_band = bands.data == nullptr ? first_band : greater(bottom / Bands::kRows, first_band);
+    CUDAFFT_ROLLED
+    for (int band = first_band; band < end_band; band += kBandBatch) {
+      Columns batch[kBandBatch];
+      CUDAFFT_UNROLL
+      for (int i = 0; i < kBandBatch; ++i)
+        batch[i] = band + i < end_band ? bands.at<Run>(index, band + i) : Columns{};
+      CUDAFFT_UNROLL
+      for (const Columns& columns : batch) add(columns);
     }
-    for (; top < bottom; top += kLast) {
-      sum_batch<Run, kLast>(through, [&](int i) {
-        const typename Run::Row row = run.load(lesser(top + i, bottom - 1));
-        return top + i < bottom ? row : typename Run::Row{};
+    // The rows above the bands, then those below them.
+    const int skipped = (end_band - first_band) * Bands::kRows;
+    CUDAFFT_ROLLED
+    for (int y = top; y < bottom - skipped; y += kBatch) {
+      Columns columns{};
+      add_batch<kBatch>(columns, [&](int i) {
+        const int row = y + i < first_band * Bands::kRows ? y + i : y + i + skipped;
+        return row < bottom ? run.load(row) : typename Run::Row{};
       });
+      add(columns);
     }
-  }
-
-  template <class Run, int Count, class Load>
-  static CUDAFFT_HD void sum_batch(Cell (&through)[kRunColumns], Load load) {
-    typename Run::Row rows[Count];
     CUDAFFT_UNROLL
-    for (int i = 0; i < Count; ++i) rows[i] = load(i);
-    unsigned sums[kRunColumns] = {};
-    typename Run::Squares squares[kRunColumns] = {};
-    CUDAFFT_UNROLL
-    for (int i = 0; i < Count; i += 4) add_rows(rows + i, sums, squares);
-    Cell added{};
-    CUDAFFT_UNROLL
-    for (int i = 0; i < kRunColumns; ++i) {
-      added = added + Cell{sums[i], static_cast<Word>(squares[i])};
-      through[i] = through[i] + added;
-    }
+    for (int i = 0; i < kRunColumns; ++i) through[i] = i == 0 ? own[0] : through[i - 1] + own[i];
   }
 
   CUDAFFT_HD void slide_along(SharedRow& row, int first, int end) const {

@@ -44,7 +44,7 @@ struct LooseRun {
 
 // The four bytes of an aligned word.
 struct PackedRun {
-  static constexpr int kBatch = 32;
+  static constexpr int kBatch = 16;
   using Squares = unsigned;
 
   struct Row {
@@ -94,5 +94,36 @@ CUDAFFT_HD void add_rows(const PackedRun::Row* rows, unsigned (&sums)[kRunColumn
   }
 }
 #endif
+
+// Calls f with the reader that suits a run, for rows above `bottom`. Runs past the last repeat it.
+template <class F>
+CUDAFFT_HD void with_run(const Component& source, int run, int bottom, F f) {
+  const int column = lesser(run, (source.width - 1) / kRunColumns) * kRunColumns;
+  // A word may reach into a row's padding, which the last row need not have.
+  if (PackedRun::suits(source) && (column + kRunColumns <= source.width || bottom < source.height)) {
+    f(PackedRun{source.data + column, source.pitch});
+  } else if (source.is_wide()) {
+    f(LooseRun<uint16_t>(source, column));
+  } else {
+    f(LooseRun<uint8_t>(source, column));
+  }
+}
+
+// Of each column of a run, over some rows.
+template <class Squares>
+struct alignas(16) ColumnSums {
+  unsigned sums[kRunColumns];
+  Squares squares[kRunColumns];
+};
+
+// Rows are fetched in batches, so that the GPU waits for memory once a batch.
+template <int Count, class Squares, class Load>
+CUDAFFT_HD void add_batch(ColumnSums<Squares>& columns, Load load) {
+  decltype(load(0)) rows[Count];
+  CUDAFFT_UNROLL
+  for (int i = 0; i < Count; ++i) rows[i] = load(i);
+  CUDAFFT_UNROLL
+  for (int i = 0; i < Count; i += 4) add_rows(rows + i, columns.sums, columns.squares);
+}
 
 }  // namespace cudafft

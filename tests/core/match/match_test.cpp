@@ -63,6 +63,18 @@ Picture download(Device& device, const float* values, int columns, int rows, int
   return {columns, rows, [&](int x, int y) { return copy[y * columns + x]; }};
 }
 
+void check_merits(Device& device, const Picture& scene, const TemplatePicture& pattern, MatchMethod method,
+                  const Picture& expected, const Mask& counted = {}) {
+  const TestFrame frame = grey_frame(device, scene);
+  MeritMaps maps(device, scene.width, scene.height, 1, {Pattern(pattern, frame.layout())}, method);
+  maps.run(frame.frame.component(0), -1);
+  const PeakMap& map = maps.map(0);
+  const Picture merits = download(device, map.values, map.columns, map.rows, map.pitch);
+  const float best = static_cast<float>(std::ranges::max(expected.values));
+  CHECK(max_difference(merits, expected, counted) < best - map.least_equal(best));
+  CHECK(std::isfinite(max_difference(merits, expected)));
+}
+
 // Eligible local maxima, best first, each suppressing those near it.
 Positions greedy_peaks(const Picture& merits, const Picture& scores, const MatchSettings& settings) {
   Positions peaks;
@@ -116,6 +128,7 @@ DEVICE_TEST("match: window sums are exact, in tiles of every shape") {
                         {60, 90, 33, 49},
                         {1101, 30, 6, 3},
                         {131, 70, 64, 35},
+                        {23, 208, 5, 150},
                         {2300, 4, 1700, 2},
                         {513, 513, 511, 512},
                         {601, 601, 600, 600}}) {
@@ -129,8 +142,11 @@ DEVICE_TEST("match: window sums are exact, in tiles of every shape") {
       const int pitch = round_up(columns, 4);
       const Buffer<float> spread(device, pitch * rows);
       const Buffer<float> mean(device, pitch * rows);
-      sum_windows(device, frame.frame.component(0), c.window_width, c.window_height,
-                  {spread.data(), mean.data(), pitch});
+      const Component luma = frame.frame.component(0);
+      const WindowSummer summer(device, luma.width, luma.height, c.window_height);
+      summer.begin(luma);
+      device.synchronize();
+      summer.sum(luma, c.window_width, c.window_height, {spread.data(), mean.data(), pitch});
       const Picture spreads(columns, rows, [&](int x, int y) {
         const Picture window = cut(codes, {x, y, c.window_width, c.window_height});
         return match_value(ccoeff, window, window, 0, 0);
@@ -155,18 +171,37 @@ DEVICE_TEST("match: every position's merit is within the tolerance that ties are
         CAPTURE(static_cast<bool>(mask));
         CAPTURE(library);
         device.force_library_fft = library;
-        const TestFrame frame = grey_frame(device, scene);
-        MeritMaps maps(device, 83, 52, 1, {Pattern(as_template(pattern, mask), frame.layout())}, method);
-        maps.run(frame.frame.component(0), -1);
-        const PeakMap& map = maps.map(0);
-        const Picture merits = download(device, map.values, map.columns, map.rows, map.pitch);
-        const auto is_lit = [&](int /*x*/, int y) { return y < 36 || method == ccoeff_normed; };
-        const float best = static_cast<float>(std::ranges::max(expected.values));
-        CHECK(max_difference(merits, expected, is_lit) < best - map.least_equal(best));
-        CHECK(std::isfinite(max_difference(merits, expected)));
+        check_merits(device, scene, as_template(pattern, mask), method, expected,
+                     [&](int /*x*/, int y) { return y < 36 || method == ccoeff_normed; });
       }
     }
   }
+}
+
+DEVICE_TEST("match: merits hold at each length that is compiled in") {
+  const auto check = [&](int width, int height) {
+    CAPTURE(width);
+    CAPTURE(height);
+    const Picture scene = random_picture(width, height, 255, width + height);
+    const Picture pattern = cut(scene, {3, 2, 6, 5});
+    for (const MatchMethod method : {ccoeff_normed, sqdiff}) {
+      for (const Mask& mask : {Mask{}, disc(6)})
+        check_merits(device, scene, as_template(pattern, mask), method,
+                     merit_map(method, scene, pattern, mask));
+    }
+  };
+  int lengths = 0;
+  for (const int length : padded_lengths()) {
+    const bool of_rows = MeritRows::CommonLengths::has(length);
+    const bool of_columns = SegmentsProduct::CommonLengths::has(length);
+    if (!of_rows && !of_columns) continue;
+    ++lengths;
+    CHECK(padded_length(length) == length);
+    if (of_rows) check(length, 9);
+    // The halves of a frame overlap by the template's height, less one.
+    if (of_columns) check(20, 2 * length - 4);
+  }
+  CHECK(lengths == 8);
 }
 
 DEVICE_TEST("match: random searches agree with the definitions") {
@@ -353,8 +388,9 @@ DEVICE_TEST("match: phase sees through uneven lighting") {
 
 DEVICE_TEST("match: several templates find what each does alone") {
   const Picture scene = rounded(Waves(7).view(150, 110));
-  const std::vector<Rect> boxes = {
-      {5, 80, 30, 30}, {100, 3, 12, 40}, {60, 60, 30, 30}, {90, 70, 30, 30}, {2, 2, 50, 9}};
+  const std::vector<Rect> boxes = {{5, 80, 30, 30},   {100, 3, 12, 40}, {60, 60, 30, 30}, {90, 70, 30, 30},
+                                   {2, 2, 50, 9},     {40, 30, 30, 30}, {20, 20, 31, 33}, {70, 15, 14, 14},
+                                   {110, 50, 20, 50}, {30, 50, 25, 8}};
   std::vector<TemplatePicture> templates;
   templates.reserve(boxes.size());
   for (const Rect& box : boxes)
