@@ -82,8 +82,7 @@ struct WarpKernel {
     } else if (box.source == WarpBox::Source::scattered) {
       constexpr bool kAtOnce = Block::kLanes == 1 && Taps <= 4;
       walk<Channels, float, 1, kAtOnce>(block, job, box, limits, [&](float x, float y) {
-        return ScatteredTaps<Taps, kAtOnce ? lesser(Taps, 2) : 1>(job, static_cast<int>(x),
-                                                                  static_cast<int>(y));
+        return ScatteredTaps<Taps, kAtOnce ? Taps : 1>(job, static_cast<int>(x), static_cast<int>(y));
       });
     } else {
       block.each_unsynced(kMaxThreads, [&](unsigned item) {
