@@ -11,7 +11,7 @@ constexpr int kMaxReach = 160;  // slots
 constexpr int kTileRows = 12;
 
 template <class Word>
-void launch_tiles(Device& device, const Component& source, const Bands& bands, int width, int height,
+void launch_tiles(Device& device, const Component& source, const RowBands& bands, int width, int height,
                   const WindowMaps& maps, bool more_follow) {
   using Kernel = WindowSumsKernel<Word>;
   const int runs = divide_up(source.width - width + 1, kRunColumns);
@@ -44,19 +44,19 @@ void launch_tiles(Device& device, const Component& source, const Bands& bands, i
 
 WindowSummer::WindowSummer(Device& device, int width, int height, int tallest)
     : device_(device), bands_(device) {
-  if (tallest > 2 * Bands::kRows)
-    bands_.reserve(sizeof(ColumnSums<Sum>) * divide_up(width, kRunColumns) * (height / Bands::kRows));
+  if (tallest > 2 * RowBands::kRows)
+    bands_.reserve(sizeof(ColumnSums<Sum>) * divide_up(width, kRunColumns) * (height / RowBands::kRows));
 }
 
 void WindowSummer::begin(const Component& source) const {
   if (!begins_with_launch()) return;
-  launch(device_, {source.height / Bands::kRows},
+  launch(device_, {source.height / RowBands::kRows},
          BandSumsKernel{source, {bands_.data(), divide_up(source.width, kRunColumns)}});
 }
 
 void WindowSummer::sum(const Component& source, int width, int height, const WindowMaps& maps,
                        bool more_follow) const {
-  const Bands bands{bands_.data(), divide_up(source.width, kRunColumns)};
+  const RowBands bands{bands_.data(), divide_up(source.width, kRunColumns)};
   const Sum most_squares = Sum{1} * width * height << 2 * (source.depth - 1);
   if (most_squares <= UINT_MAX && width <= kMaxReach * kRunColumns) {
     launch_tiles<unsigned>(device_, source, bands, width, height, maps, more_follow);

@@ -6,7 +6,7 @@
 
 namespace cudafft {
 
-struct Bands {
+struct RowBands {
   static constexpr int kRows = 16;
 
   uint8_t* data = nullptr;  // none where all windows are short
@@ -25,16 +25,16 @@ struct BandSumsKernel {
   static constexpr bool kAwaitsEarlierLaunch = true;
 
   Component source;
-  Bands bands;
+  RowBands bands;
 
   template <class Block>
   CUDAFFT_HD void operator()(Block block) const {
-    const int top = block.index * Bands::kRows;
+    const int top = block.index * RowBands::kRows;
     block.each_unsynced(bands.runs, [&](int index) {
-      with_run(source, index, top + Bands::kRows, [&]<class Run>(const Run& run) {
+      with_run(source, index, top + RowBands::kRows, [&]<class Run>(const Run& run) {
         ColumnSums<typename Run::Squares> columns{};
         CUDAFFT_ROLLED
-        for (int y = top; y < top + Bands::kRows; y += Run::kBatch)
+        for (int y = top; y < top + RowBands::kRows; y += Run::kBatch)
           add_batch<Run::kBatch>(columns, [&](int i) { return run.load(y + i); });
         bands.at<Run>(index, block.index) = columns;
       });

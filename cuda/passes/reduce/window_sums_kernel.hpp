@@ -50,7 +50,7 @@ struct WindowSumsKernel {
   };
 
   Component source;
-  Bands bands;
+  RowBands bands;
   WindowMaps maps;
   int width, height;  // of the window
   // The slots from a window's first column to its last. Where that is under `whole_runs`, the runs that all
@@ -163,8 +163,8 @@ struct WindowSumsKernel {
       for (int i = 0; i < kRunColumns; ++i)
         own[i] = own[i] + Cell{columns.sums[i], static_cast<Word>(columns.squares[i])};
     };
-    const int first_band = divide_up(top, Bands::kRows);
-    const int end_band = bands.data == nullptr ? first_band : greater(bottom / Bands::kRows, first_band);
+    const int first_band = divide_up(top, RowBands::kRows);
+    const int end_band = bands.data == nullptr ? first_band : greater(bottom / RowBands::kRows, first_band);
     CUDAFFT_ROLLED
     for (int band = first_band; band < end_band; band += kBandBatch) {
       Columns batch[kBandBatch];
@@ -175,12 +175,12 @@ struct WindowSumsKernel {
       for (const Columns& columns : batch) add(columns);
     }
     // The rows above the bands, then those below them.
-    const int skipped = (end_band - first_band) * Bands::kRows;
+    const int skipped = (end_band - first_band) * RowBands::kRows;
     CUDAFFT_ROLLED
     for (int y = top; y < bottom - skipped; y += kBatch) {
       Columns columns{};
       add_batch<kBatch>(columns, [&](int i) {
-        const int row = y + i < first_band * Bands::kRows ? y + i : y + i + skipped;
+        const int row = y + i < first_band * RowBands::kRows ? y + i : y + i + skipped;
         return row < bottom ? run.load(row) : typename Run::Row{};
       });
       add(columns);
