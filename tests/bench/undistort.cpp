@@ -3,6 +3,7 @@
 #include "cuda/image/paint.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/peers/undistort.hpp"
+#include "tests/support/geometry.hpp"
 
 namespace cudafft::bench {
 namespace {
@@ -33,18 +34,6 @@ const char* name_of(Interpolation interpolation) {
   return names[static_cast<int>(interpolation) / 2];
 }
 
-PositionMap map_of(const Undistortion& undistortion, Size size) {
-  PositionMap map{size.width, size.height, {}, {}};
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      const Point at = undistortion.to_input({1.0 * x, 1.0 * y}).value_or(nowhere());
-      map.x.push_back(static_cast<float>(at.x));
-      map.y.push_back(static_cast<float>(at.y));
-    }
-  }
-  return map;
-}
-
 // Making frames and maps takes far longer than timing them, so rows in a run that can share them do.
 class Stage {
  public:
@@ -64,18 +53,15 @@ class Stage {
 
   Undistortion lens(const Camera& camera = kBrown, double alpha = -1) const {
     const double focal = camera.focal * std::max(in().width, in().height);
-    UndistortGeometry geometry;
-    geometry.calibration = std::make_shared<Calibration>(
-        Calibration{{camera.model, Matrix3::camera(focal, focal, in().width / 2.0, in().height / 2.0),
-                     camera.coefficients}});
-    geometry.alpha = alpha;
-    return {geometry, in(), out_.layout()};
+    const Calibration calibration{{camera.model,
+                                   Matrix3::camera(focal, focal, in().width / 2.0, in().height / 2.0),
+                                   camera.coefficients}};
+    return {test::by_lens(calibration, alpha), in(), out_.layout()};
   }
 
   Undistortion map() const {
-    UndistortGeometry geometry;
-    geometry.map = std::make_shared<PositionMap>(map_of(lens(), {in().width, in().height}));
-    return {geometry, in(), out_.layout()};
+    const auto source = [brown = lens()](Point at) { return brown.to_input(at).value_or(nowhere()); };
+    return {test::by_map(in().width, in().height, source), in(), out_.layout()};
   }
 
   double npp([[maybe_unused]] const PositionMap& map, [[maybe_unused]] Interpolation interpolation) const {

@@ -4,23 +4,15 @@
 
 #include "tests/reference/known_lenses.hpp"
 #include "tests/reference/warp.hpp"
+#include "tests/support/geometry.hpp"
 #include "tests/support/test_frame.hpp"
 #include "tests/support/testing.hpp"
 
 namespace cudafft::test {
 namespace {
 
-using Source = std::function<Point(Point)>;
-
 constexpr Interpolation kInterpolations[] = {Interpolation::nearest, Interpolation::linear,
                                              Interpolation::cubic, Interpolation::lanczos};
-
-UndistortGeometry by_lens(const Calibration& calibration, double alpha = -1) {
-  UndistortGeometry geometry;
-  geometry.calibration = std::make_shared<Calibration>(calibration);
-  geometry.alpha = alpha;
-  return geometry;
-}
 
 Calibration radial(double k1, double focal, double cx, double cy) {
   return {{Model::brown, Matrix3::camera(focal, focal, cx, cy), {k1}}};
@@ -31,20 +23,6 @@ Source radial_source(double k1, double focal, double cx, double cy) {
     const double gain = 1 + k1 * ((p.x - cx) * (p.x - cx) + (p.y - cy) * (p.y - cy)) / (focal * focal);
     return Point{cx + (p.x - cx) * gain, cy + (p.y - cy) * gain};
   };
-}
-
-UndistortGeometry by_map(int width, int height, const Source& source) {
-  auto map = std::make_shared<PositionMap>(PositionMap{width, height, {}, {}});
-  for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) {
-      const Point at = source({1.0 * x, 1.0 * y});
-      map->x.push_back(at.x);
-      map->y.push_back(at.y);
-    }
-  }
-  UndistortGeometry geometry;
-  geometry.map = map;
-  return geometry;
 }
 
 void undistort(Device& device, const Frame& in, const Frame& out, const UndistortGeometry& geometry,
