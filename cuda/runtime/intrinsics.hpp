@@ -134,9 +134,6 @@ CUDAFFT_HD T last_use(const T& value) {
   return value;
 }
 
-// Starts to fetch the memory at an address into the GPU's L2 cache.
-CUDAFFT_HD void prefetch(const void* /*address*/) {}
-
 // Programmatic dependent launch, from compute capability 9.0; elsewhere launches run one after another.
 //
 // Once every block of a launch has called this, the next launch may start in whatever room is free.

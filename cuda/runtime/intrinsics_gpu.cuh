@@ -106,8 +106,6 @@ CUDAFFT_HD T last_use(const T& value) {
   return bits_as<T>(__ldcs(reinterpret_cast<const float2*>(&value)));
 }
 
-CUDAFFT_HD void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
-
 #if __CUDA_ARCH__ >= 900
 CUDAFFT_HD void trigger_dependent_launch() { cudaTriggerProgrammaticLaunchCompletion(); }
 CUDAFFT_HD void wait_for_primary_launch() { cudaGridDependencySynchronize(); }

@@ -9,19 +9,20 @@ namespace cudafft {
 template <class T>
 inline constexpr int kLanesOf = sizeof(T) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
 
-template <class F>
+template <class F, class Integer>
 struct IntsFor {
-  using Type = int32_t __attribute__((vector_size(32)));
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
+  typedef Integer Type __attribute__((vector_size(32)));
 };
 
-template <>
-struct IntsFor<float> {
-  using Type = int32_t;
+template <class Integer>
+struct IntsFor<float, Integer> {
+  using Type = Integer;
 };
 
-// An integer for each float of `F`.
-template <class F>
-using Ints = typename IntsFor<F>::Type;
+// A 32-bit integer for each float of `F`.
+template <class F, class Integer = int32_t>
+using Ints = typename IntsFor<F, Integer>::Type;
 
 template <class T>
 CUDAFFT_HD auto lane_of(const T& values, [[maybe_unused]] int lane) {
@@ -74,7 +75,13 @@ CUDAFFT_HD void store_lanes(uint8_t* first, int /*step*/, int /*count*/, int32_t
 template <class Sample>
 void store_lanes(uint8_t* first, int step, int count, Ints<void> values) {
   constexpr int kLanes = kLanesOf<Ints<void>>;
-  if (count >= kLanes && step == sizeof(Sample)) {
+  const bool is_one_run = count >= kLanes && step == sizeof(Sample);
+  if (is_one_run && sizeof(Sample) == 1) {
+    // GCC 12 converts to bytes one lane at a time, but shuffles them at once.
+    using Bytes = uint8_t __attribute__((vector_size(32)));
+    const auto bytes = bits_as<Bytes>(values);
+    store_as(first, __builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 16, 20, 24, 28));
+  } else if (is_one_run) {
     // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
     typedef Sample Samples __attribute__((vector_size(kLanes * sizeof(Sample))));
     const Samples narrow = __builtin_convertvector(values, Samples);
@@ -84,6 +91,20 @@ void store_lanes(uint8_t* first, int step, int count, Ints<void> values) {
     CUDAFFT_ROLLED
     for (int lane = 0; lane < lanes; ++lane) *reinterpret_cast<Sample*>(first + lane * step) = values[lane];
   }
+}
+
+// Transposes the 4x4 words in each half of four vectors. `to` may be `from`.
+template <class V>
+void transpose_halves(const V* from, V* to) {
+  static_assert(kLanesOf<V> == 8);
+  const V a = __builtin_shufflevector(from[0], from[1], 0, 8, 1, 9, 4, 12, 5, 13);
+  const V b = __builtin_shufflevector(from[0], from[1], 2, 10, 3, 11, 6, 14, 7, 15);
+  const V c = __builtin_shufflevector(from[2], from[3], 0, 8, 1, 9, 4, 12, 5, 13);
+  const V d = __builtin_shufflevector(from[2], from[3], 2, 10, 3, 11, 6, 14, 7, 15);
+  to[0] = __builtin_shufflevector(a, c, 0, 1, 8, 9, 4, 5, 12, 13);
+  to[1] = __builtin_shufflevector(a, c, 2, 3, 10, 11, 6, 7, 14, 15);
+  to[2] = __builtin_shufflevector(b, d, 0, 1, 8, 9, 4, 5, 12, 13);
+  to[3] = __builtin_shufflevector(b, d, 2, 3, 10, 11, 6, 7, 14, 15);
 }
 #endif
 

@@ -100,28 +100,10 @@ CUDAFFT_HD void store_rounded_bytes(uint8_t* first, int /*step*/, int /*count*/,
 
 #ifndef __CUDACC__
 inline void store_rounded_bytes(uint8_t* first, int step, int count, HostBlock::Floats values) {
-  const Ints<void> codes = quantize(values, UINT8_MAX);
-  if (step != 1 || count < HostBlock::kLanes) return store_lanes<uint8_t>(first, step, count, codes);
-  // GCC narrows a vector one lane at a time, but shuffles it at once.
-  using Bytes = uint8_t __attribute__((vector_size(32)));
-  const auto bytes = bits_as<Bytes>(codes);
-  store_as(first, __builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 16, 20, 24, 28));
+  store_lanes<uint8_t>(first, step, count, quantize(values, UINT8_MAX));
 }
 
 using HostAddresses = SharedAddresses<HostBlock::Floats>;
-
-// Transposes the 4x4 words in each half of four vectors.
-template <class V>
-void transpose_halves(const V* from, V* to) {
-  const auto low = [](V a, V b) { return __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13); };
-  const auto high = [](V a, V b) { return __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15); };
-  const V pairs[] = {low(from[0], from[2]), low(from[1], from[3]), high(from[0], from[2]),
-                     high(from[1], from[3])};
-  to[0] = low(pairs[0], pairs[1]);
-  to[1] = high(pairs[0], pairs[1]);
-  to[2] = low(pairs[2], pairs[3]);
-  to[3] = high(pairs[2], pairs[3]);
-}
 
 template <class F, int Count>
   requires(kLanesOf<F> == 8 && Count % 4 == 0)

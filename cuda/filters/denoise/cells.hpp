@@ -21,17 +21,6 @@ struct alignas(8) Cell {
   bool repeated;       // every sample is as in the previous frame
 };
 
-// An unsigned integer for each lane of a block's `Floats`.
-template <class T>
-struct WordsFor {
-  using Type = uint32_t __attribute__((vector_size(32)));
-};
-
-template <>
-struct WordsFor<float> {
-  using Type = uint32_t;
-};
-
 struct CellKernel {
   static constexpr int kMaxThreads = 256;
   static constexpr int kMinBlocks = 2;  // more would spill the patch from registers
@@ -62,7 +51,7 @@ struct CellKernel {
   // One cell in each lane.
   template <class T>
   CUDAFFT_HD void describe(int column, int row) const {
-    using Words = typename WordsFor<T>::Type;
+    using Words = Ints<T, uint32_t>;
     float patch[kSide][kSide * kLanesOf<T>];
     picture.load(column * kSide - kSide / 2, row * kSide - kSide / 2, patch);
     T sum{};

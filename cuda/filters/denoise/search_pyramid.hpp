@@ -53,7 +53,7 @@ struct PyramidKernel {
         CUDAFFT_UNROLL
         for (int i = 0; i < kRun; i += kLanes) {
           const Ints<T> codes = quantize(levels.to_levels(lanes_at<T>(&samples[row][i])), UINT8_MAX);
-          store_bytes(codes, &bytes.values[i]);
+          store_lanes<uint8_t>(&bytes.values[i], 1, kLanes, codes);
           sums[i / kLanes] += codes;
         }
         *reinterpret_cast<Bytes*>(pyramid.full.at(x, y + row)) = bytes;

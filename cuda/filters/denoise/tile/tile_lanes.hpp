@@ -29,8 +29,6 @@ CUDAFFT_HD void to_run(float (&samples)[N], float* run) {
 
 CUDAFFT_HD float next_lanes(float /*own*/, float next) { return next; }
 
-CUDAFFT_HD void store_bytes(int32_t code, uint8_t* to) { *to = code; }
-
 // Named only in the host's branches.
 template <int Step>
 CUDAFFT_HD void load_vector(const Codec& /*codec*/, const uint8_t* /*from*/, float* /*to*/) {}
@@ -38,20 +36,6 @@ CUDAFFT_HD void copy_vector(const float* /*from*/, float* /*to*/) {}
 CUDAFFT_HD void prefetch_line(const uint8_t* /*address*/) {}
 
 #else
-
-// Transposes 4x4 within each half of four vectors.
-template <class T>
-void transpose_halves(T* v) {
-  static_assert(kLanesOf<T> == 8);
-  const T a = __builtin_shufflevector(v[0], v[1], 0, 8, 1, 9, 4, 12, 5, 13);
-  const T b = __builtin_shufflevector(v[0], v[1], 2, 10, 3, 11, 6, 14, 7, 15);
-  const T c = __builtin_shufflevector(v[2], v[3], 0, 8, 1, 9, 4, 12, 5, 13);
-  const T d = __builtin_shufflevector(v[2], v[3], 2, 10, 3, 11, 6, 14, 7, 15);
-  v[0] = __builtin_shufflevector(a, c, 0, 1, 8, 9, 4, 5, 12, 13);
-  v[1] = __builtin_shufflevector(a, c, 2, 3, 10, 11, 6, 7, 14, 15);
-  v[2] = __builtin_shufflevector(b, d, 0, 1, 8, 9, 4, 5, 12, 13);
-  v[3] = __builtin_shufflevector(b, d, 2, 3, 10, 11, 6, 7, 14, 15);
-}
 
 using FourFloats = float __attribute__((vector_size(16), aligned(4), may_alias));
 using EightFloats = float __attribute__((vector_size(32), aligned(4), may_alias));
@@ -65,7 +49,7 @@ void to_lanes(const float* run, T (&samples)[N]) {
     samples[n] =
         __builtin_shufflevector(*reinterpret_cast<const FourFloats*>(from),
                                 *reinterpret_cast<const FourFloats*>(from + 4 * Hop), 0, 1, 2, 3, 4, 5, 6, 7);
-    if (n % 4 == 3) transpose_halves(&samples[n - 3]);
+    if (n % 4 == 3) transpose_halves(&samples[n - 3], &samples[n - 3]);
   }
 }
 
@@ -74,18 +58,11 @@ template <class T, int N>
 void to_run(T (&samples)[N], float* run) {
   CUDAFFT_UNROLL
   for (int n = 0; n < N; ++n) {
-    if (n % 4 == 0) transpose_halves(&samples[n]);
+    if (n % 4 == 0) transpose_halves(&samples[n], &samples[n]);
     float* to = run + n % 4 * N + n / 4 * 4;
     *reinterpret_cast<FourFloats*>(to) = __builtin_shufflevector(samples[n], samples[n], 0, 1, 2, 3);
     *reinterpret_cast<FourFloats*>(to + 4 * N) = __builtin_shufflevector(samples[n], samples[n], 4, 5, 6, 7);
   }
-}
-
-// Each lane's low byte. A shuffle, since GCC 12 converts lane by lane.
-inline void store_bytes(const Ints<HostBlock::Floats>& codes, uint8_t* to) {
-  using Bytes = uint8_t __attribute__((vector_size(32)));
-  const auto bytes = bits_as<Bytes>(codes);
-  store_as(to, __builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 16, 20, 24, 28));
 }
 
 inline void prefetch_line(const uint8_t* address) { __builtin_prefetch(address); }
