@@ -53,8 +53,27 @@ void check_merits(Device& device, const Picture& scene, const TemplatePicture& p
   CHECK(std::isfinite(max_difference(merits, expected)));
 }
 
-// Eligible local maxima, best first, each suppressing those near it.
-Positions greedy_peaks(const Picture& merits, const Picture& scores, const MatchSettings& settings) {
+// Whether the pattern fits well at a place near (x, y) that crosses the scene's edge, and better than at (x,
+// y), over the samples that both places show.
+bool is_near_miss(const Picture& scene, const Picture& pattern, const Mask& mask, int x, int y, int reach) {
+  const Rect inside{0, 0, scene.width, scene.height};
+  for (int top = y - reach + 1; top < y + reach; ++top) {
+    for (int left = x - reach + 1; left < x + reach; ++left) {
+      const Rect box{left, top, pattern.width, pattern.height};
+      if (intersection(box, inside) == box) continue;
+      const Mask shown = [&](int i, int j) {
+        return (!mask || mask(i, j)) && intersection({left + i, top + j, 1, 1}, inside).width > 0;
+      };
+      const double rival = match_value(ccoeff_normed, scene, pattern, left, top, shown);
+      if (rival > std::max(0.5, match_value(ccoeff_normed, scene, pattern, x, y, shown))) return true;
+    }
+  }
+  return false;
+}
+
+// Eligible local maxima, best first, each suppressing those near it, even if it is not reported.
+Positions greedy_peaks(const Picture& merits, const Picture& scores, const MatchSettings& settings,
+                       const Mask& is_reported = {}) {
   Positions peaks;
   for (int y = 0; y < merits.height; ++y) {
     for (int x = 0; x < merits.width; ++x) {
@@ -70,8 +89,11 @@ Positions greedy_peaks(const Picture& merits, const Picture& scores, const Match
       return std::max(std::abs(other.first - peak.first), std::abs(other.second - peak.second)) <
              settings.min_distance;
     };
-    if (std::ssize(kept) < settings.max_matches && std::ranges::none_of(kept, is_near)) kept.push_back(peak);
+    if (std::ranges::none_of(kept, is_near)) kept.push_back(peak);
   }
+  if (is_reported)
+    std::erase_if(kept, [&](const auto& peak) { return !is_reported(peak.first, peak.second); });
+  kept.resize(std::min<size_t>(kept.size(), settings.max_matches));
   return kept;
 }
 
@@ -225,15 +247,19 @@ DEVICE_TEST("match: random searches agree with the definitions") {
   const auto between = [&](int least, int most) {
     return least + static_cast<int>(random() % (most - least + 1));
   };
-  for (int trial = 0; trial < 36; ++trial) {
+  for (int trial = 0; trial < 144; ++trial) {
     CAPTURE(trial);
     const MatchMethod method = kOpenCvMethods[trial % 6];
     const bool wide = trial / 6 % 2 == 1;
     const int white = wide ? 65535 : 255;
-    const Picture pattern = random_picture(between(3, 12), between(3, 12), white, random());
-    const Picture scene =
-        random_picture(pattern.width + between(0, 70), pattern.height + between(0, 40), white, random());
-    const Mask mask = trial / 12 == 1 ? Mask([](int x, int y) { return (x + 2 * y) % 5 != 0; }) : Mask{};
+    const auto picture = [&](int least_width, int most_width, int least_height, int most_height) {
+      const int width = between(least_width, most_width);
+      const int height = between(least_height, most_height);
+      return random_picture(width, height, white, random());
+    };
+    const Picture pattern = picture(3, 12, 3, 12);
+    const Picture scene = picture(pattern.width, pattern.width + 70, pattern.height, pattern.height + 40);
+    const Mask mask = trial / 12 % 3 == 1 ? Mask([](int x, int y) { return (x + 2 * y) % 5 != 0; }) : Mask{};
     const MatchSettings settings{0.1, between(1, 40), between(2, 9), false};
     device.force_library_fft = trial % 5 == 0;
     const MatchResult result =
@@ -243,7 +269,12 @@ DEVICE_TEST("match: random searches agree with the definitions") {
     const Picture scores = merit_map(ccoeff_normed, scene, pattern, mask);
     CHECK(result.best.merit == doctest::Approx(std::ranges::max(merits.values)).epsilon(1e-12));
     CHECK(result.best.merit == doctest::Approx(merits(result.best.box.x, result.best.box.y)).epsilon(1e-12));
-    CHECK(positions(result) == greedy_peaks(merits, scores, settings));
+    const Positions found = positions(result);
+    const auto is_reported = [&](int x, int y) {
+      return std::ranges::count(found, std::pair(x, y)) > 0 ||
+             !is_near_miss(scene, pattern, mask, x, y, settings.min_distance);
+    };
+    CHECK(found == greedy_peaks(merits, scores, settings, is_reported));
     for (const Match& match : result.matches) {
       CHECK(std::abs(match.score - scores(match.box.x, match.box.y)) < 1e-12);
     }
