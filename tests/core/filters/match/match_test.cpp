@@ -6,6 +6,7 @@
 #include "cuda/filters/match/boxes.hpp"
 #include "cuda/filters/match/direct/direct_scores.hpp"
 #include "cuda/filters/match/merit_maps.hpp"
+#include "cuda/filters/match/outline.hpp"
 #include "cuda/runtime/error.hpp"
 #include "tests/core/filters/match/templates.hpp"
 
