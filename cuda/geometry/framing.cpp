@@ -15,7 +15,7 @@ constexpr double kDegree = std::numbers::pi / 180;
 // A pinhole's picture grows without bound towards 90 degrees from its axis, and a cylinder's towards its
 // poles.
 constexpr double kWidestAngle = 80 * kDegree;
-constexpr int kPointsPerSide = 256;
+constexpr size_t kPointsPerSide = 256;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Where an input pixel lies on the projection's plane. One beyond reach is drawn in towards the axis.
@@ -24,8 +24,9 @@ Point on_plane(const Lens& lens, const Matrix3& rectification, Projection projec
   const Ray ray =
       rectification * (found ? *found : ray_at(lens.widest_angle(), lens.camera().inverse()(pixel)));
   if (projection == Projection::pinhole) {
-    const double angle = std::atan2(std::hypot(ray.x, ray.y), ray.z);
-    return project(projection, ray_at(std::min(angle, kWidestAngle), {ray.x, ray.y}));
+    const double side = std::sqrt(ray.x * ray.x + ray.y * ray.y);
+    const double depth = std::max(ray.z, side / std::tan(kWidestAngle));
+    return depth > 0 ? Point{ray.x / depth, ray.y / depth} : Point{};
   }
   const Point at = project(projection, ray);
   return {at.x, std::clamp(at.y, -std::tan(kWidestAngle), std::tan(kWidestAngle))};
@@ -202,17 +203,29 @@ Framing::Extremes Framing::find_extremes(Projection projection, const Rect& wind
     const double count = static_cast<double>(eyes_.size());
     middle = {middle.x + own.x / count, middle.y + own.y / count};
   }
+  // An ideal fisheye may change with every frame. A quarter of its outline says all.
+  const Eye& first = eyes_[0];
+  const Matrix3& k = first.lens.camera();
+  const bool is_symmetric =
+      eyes_.size() == 1 && first.lens.is_ideal_fisheye() && first.rectification == Matrix3{} &&
+      k == Matrix3::camera(k.xx(), k.yy(), first.last_pixel.x / 2, first.last_pixel.y / 2);
   double inner_focal = 0;
   Point low{kInfinity, kInfinity};
   Point high{-kInfinity, -kInfinity};
   for (const Eye& eye : eyes_) {
-    const Point corners[] = {{0, 0}, {eye.last_pixel.x, 0}, eye.last_pixel, {0, eye.last_pixel.y}, {0, 0}};
+    const Point far = eye.last_pixel;
+    const std::vector<Point> corners =
+        is_symmetric ? std::vector<Point>{{far.x / 2, 0}, {far.x, 0}, {far.x, far.y / 2}}
+                     : std::vector<Point>{{0, 0}, {far.x, 0}, far, {0, far.y}, {0, 0}};
+    const size_t steps = is_symmetric ? kPointsPerSide / 2 : kPointsPerSide;
     Point last = seen_by(eye, corners[0]);
-    for (int i = 0; i < 4 * kPointsPerSide; ++i) {
-      const Point* side = corners + i / kPointsPerSide;
-      const double along = (i % kPointsPerSide + 1.0) / kPointsPerSide;
-      const Point point =
-          seen_by(eye, {std::lerp(side[0].x, side[1].x, along), std::lerp(side[0].y, side[1].y, along)});
+    low = {std::min(low.x, last.x), std::min(low.y, last.y)};
+    high = {std::max(high.x, last.x), std::max(high.y, last.y)};
+    for (size_t i = 0; i < (corners.size() - 1) * steps; ++i) {
+      const Point* side = &corners[i / steps];
+      const double along = static_cast<double>(i % steps + 1) / static_cast<double>(steps);
+      const Point point = seen_by(
+          eye, {side[0].x + (side[1].x - side[0].x) * along, side[0].y + (side[1].y - side[0].y) * along});
       // A piece of the outline that passes behind a panorama leaves at one side and comes back at the other.
       if (projection != Projection::pinhole && std::abs(point.x - last.x) > std::numbers::pi) {
         last = point;
@@ -228,6 +241,7 @@ Framing::Extremes Framing::find_extremes(Projection projection, const Rect& wind
       last = point;
     }
   }
+  if (is_symmetric) high.y = -low.y, low.x = -high.x;
   return {projection, window, camera_about(middle, inner_focal),
           camera_about({(low.x + high.x) / 2, (low.y + high.y) / 2},
                        focal_for((high.x - low.x) / 2, (high.y - low.y) / 2))};

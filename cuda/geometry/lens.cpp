@@ -95,7 +95,7 @@ Matrix3 camera_matrix_from(const std::vector<double>& values, const char* what) 
 }
 
 Ray ray_at(double angle, Point toward) {
-  const double length = std::hypot(toward.x, toward.y);
+  const double length = std::sqrt(toward.x * toward.x + toward.y * toward.y);
   const double scale = length > 0 ? std::sin(angle) / length : 0;
   return {toward.x * scale, toward.y * scale, std::cos(angle)};
 }
@@ -165,11 +165,13 @@ double Lens::find_fold() const {
 // Newton's method on (angle * cos(bearing), angle * sin(bearing)), in which every model is smooth.
 std::optional<Ray> Lens::unproject(Point pixel) const {
   const Point target = camera_.inverse()(pixel);
-  const double radius = std::hypot(target.x, target.y);
-  const double widest = widest_angle();
+  const double radius = std::sqrt(target.x * target.x + target.y * target.y);
   // An ideal fisheye may change with every frame, and needs no search.
-  if (model_ == Model::fisheye && count_ == 0)
-    return radius <= widest ? std::optional(ray_at(radius, target)) : std::nullopt;
+  if (is_ideal_fisheye()) {
+    const Ray ray = ray_at(radius, target);
+    return radius < std::numbers::pi && ray.z >= least_cosine_ ? std::optional(ray) : std::nullopt;
+  }
+  const double widest = widest_angle();
   double low = 0;
   double high = widest;
   for (int i = 0; i < 12; ++i) {

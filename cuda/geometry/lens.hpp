@@ -54,6 +54,7 @@ class Lens {
   Model model() const { return model_; }
   const Matrix3& camera() const { return camera_; }
   std::vector<double> coefficients() const { return {k_, k_ + count_}; }
+  bool is_ideal_fisheye() const { return model_ == Model::fisheye && count_ == 0; }
   // The angle from the axis at which the model folds back or ends.
   double widest_angle() const { return std::acos(least_cosine_); }
   // The pinhole camera that shows the middle of the picture unchanged.

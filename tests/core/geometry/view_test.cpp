@@ -80,6 +80,17 @@ TEST_CASE("a homography takes corrected pixels to output pixels, and shows nothi
                        Contains("no inverse"), Error);
 }
 
+TEST_CASE("alpha fits an ideal fisheye by its sides, or by its corners") {
+  const Calibration lens = ideal_fisheye(60, grey(320, 240));
+  const auto tangent = [](double pixels) { return std::tan(pixels / 4 * std::numbers::pi / 180); };
+  for (const double alpha : {0, 1}) {
+    const double radius = alpha == 0 ? 119.5 : std::hypot(159.5, 119.5);
+    const Matrix3 camera = view_of(lens, {alpha}).camera;
+    CHECK(camera.xx() == Approx(radius / tangent(radius)).epsilon(1e-9));
+    CHECK(distance(camera({0, 0}), {159.5, 119.5}) < 1e-9);
+  }
+}
+
 TEST_CASE("borders keep the picture's shape") {
   const LensView view = view_of(radial(-0.1, 250, 159.5, 119.5), {.add_borders = true}, 160, 160);
   CHECK(view.camera == Matrix3::camera(125, 125, 79.5, 79.5));
