@@ -1,6 +1,7 @@
 # The readers of calibrations and maps need no GStreamer, so that the fuzzer and their tests can do without it.
 reader_sources = files(
   'calibration/calibration.cpp',
+  'calibration/camera_names.cpp',
   'calibration/cameras.cpp',
   'calibration/families.cpp',
   'calibration/fields.cpp',

@@ -136,6 +136,90 @@ affine_parameters: {ac: 0.998, ad: 0.004, ae: -0.003, cx: 322, cy: 238}
      1280,
      720,
      "left"},
+    {"zed_two_fits.conf",
+     R"([LEFT_DISTO]
+k1=-1.4
+k2=2.6
+p1=0.001
+p2=-0.002
+k3=0.1
+k4=-1.3
+k5=2.5
+k6=0.3
+[LEFT_CAM_HD]
+fx=700
+fy=700
+cx=660
+cy=370
+k1=-0.06
+k2=0.04
+p1=0
+p2=0
+k3=0
+)",
+     {1072.67807, 122.31878},
+     1280,
+     720},
+    {"zed_one.conf",
+     R"([CAM_FHD1200]
+fx=700
+fy=700
+cx=970
+cy=610
+[CAM_FHD]
+fx=700
+fy=700
+cx=970
+cy=550
+[DISTO]
+k1=-1.4
+k2=2.6
+p1=0.001
+p2=-0.002
+k3=0.1
+k4=-1.3
+k5=2.5
+k6=0.3
+)",
+     {1382.67807, 302.31878},
+     1920,
+     1080},
+    {"realsense_modes.txt",
+     R"( Intrinsic of "Color" / 640x480 / {RGB8}
+  Width: 640
+  Height: 480
+  PPX: 322
+  PPY: 238
+  Fx: 500
+  Fy: 500
+  Distortion: Brown Conrady
+  Coeffs: -0.25 0.125 0.001 -0.002 0.0625
+ Intrinsic of "Color" / 848x480 / {RGB8}
+  Width: 848
+  Height: 480
+  PPX: 426
+  PPY: 238
+  Fx: 420
+  Fy: 420
+  Distortion: Brown Conrady
+  Coeffs: -0.25 0.125 0.001 -0.002 0.0625
+)",
+     {664.05774, 95.12073},
+     848,
+     480,
+     "color"},
+    {"agisoft_lens.xml",
+     R"(<calibration><width>640</width><height>480</height><fx>500</fx><fy>510</fy><cx>322.5</cx><cy>238.5</cy>
+<k1>-0.25</k1><k2>0.125</k2><k3>0.0625</k3><p1>0.001</p1><p2>-0.002</p2><date>2012</date></calibration>)",
+     {605.40207, 64.50375},
+     640,
+     480},
+    {"metashape_no_class.xml",
+     R"(<sensor><calibration type="frame"><resolution width="640" height="480"/><f>510</f><cx>2.5</cx><cy>-1.5</cy>
+<k1>-0.25</k1><p1>-0.002</p1><p2>0.001</p2></calibration></sensor>)",
+     {596.83820, 73.04289},
+     640,
+     480},
 };
 
 }  // namespace cudafft::test

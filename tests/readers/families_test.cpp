@@ -40,6 +40,14 @@ TEST_CASE("a camera with video modes needs the size of one") {
   CHECK(lens_at(filmed, 640, 360).camera() == Matrix3::camera(350, 350, 329.75, 184.75));
 }
 
+TEST_CASE("DepthAI's cameras answer to its own names") {
+  const std::string text = R"({"cameraData": [[0, {"K": [3, 0, 2, 0, 3, 2, 0, 0, 1], "D": [0, 0, 0, 0, 0]}],
+                                              [1, {"K": [4, 0, 2, 0, 4, 2, 0, 0, 1], "D": [0, 0, 0, 0, 0]}]]})";
+  for (const auto& [name, focal] :
+       {std::pair{"CAM_A", 3}, {"color", 3}, {"rgb", 3}, {"CAM_B", 4}, {"left", 4}})
+    CHECK(parse_calibration(text, "", {name}).lens.camera().xx() == focal);
+}
+
 TEST_CASE("a stretched Gyroflow profile also fits a video of the calibrated size") {
   const Convention& profile = *std::ranges::find(kConventions, "gyroflow_stretched.json", &Convention::name);
   const Point pixel = lens_at(parse_calibration(profile.text, ""), 800, 480).project(kConventionRay);

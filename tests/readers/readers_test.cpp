@@ -151,13 +151,20 @@ TEST_CASE("an ambiguous or malformed calibration is refused with its cause") {
        "no camera: there is no camera_matrix, K, intrinsics, fx or the like with numbers in it, only 'a', "
        "'b'"},
       {"0.1 0 0 0 0", "coefficients-file"},
-      {"{Size: [640, 480], K_LEFT: [500, 0, 322, 0, 510, 238, 0, 0, 1], D_LEFT_FE: [0.1, 0, 0, 0]}",
-       "'D_LEFT_FE' (line 1) may be"},
+      {"{Size: [640, 480], K_LEFT: [500, 0, 322, 0, 510, 238, 0, 0, 1], D_LEFT_X: [0.1, 0, 0, 0]}",
+       "'D_LEFT_X' (line 1) may be"},
+      {"{" + k + ", width: 640, height: 480, lens: {k1: 0.1}}", "'lens' (line 2) may be"},
+      {"metadata: {model: fisheye}\n" + k + d, "set model=fisheye"},
+      {"{width: 640, height: 480, f: 500, cx: 2.5, cy: -1.5, k1: 0.1}", "model=agisoft"},
+      {"cam_model: Ocam\ncam_calib_file: calib_results.txt\n", "OCamCalib"},
+      {k + d + "model: OpenCV (fisheye)\n", "'model' (line 3)"},
+      {"cam_640x480: {" + k + ", " + d + "}\ncam_320x240: {" + k + ", " + d + "}", "no width and height"},
       {"rect_turn: [0, -1, 0, 1, 0, 0, 0, 0, 1]\ncamera:\n " + k + " " + d, "'rect_turn' (line 1) may be"},
       {"<c><projection>frame</projection><width>9</width><height>9</height><f>9</f><corrections "
        "type=\"fourier\"/></c>",
        "'corrections' (line 1)"},
       {k + "coeffs: [0.1, 0, 0, 0, 0]\ndistortion: Division 2", "'distortion' (line 3) is 'Division 2'"},
+      {"# k1 k2 k3 p1 p2\n0.1 0 0.2 0 0\n", "k3 before p1"},
       {"mapx: [1, 2]", "map-x"},
       {"P0: 700 0 600 0 0 700 180 0 0 0 1 0", "corrected already"},
       {"Camera: {model: equirectangular, cols: 1920}", "'model' (line 1) is 'equirectangular'"},
@@ -171,7 +178,8 @@ TEST_CASE("an ambiguous or malformed calibration is refused with its cause") {
       {k + "D: [1, 2, 3, 4, 5, 6]", "6 coefficients"},
       {k + "D: {rows: 1, cols: 5, data: [1, 2]}", "is 1x5 but holds 2"},
       {k + d + "K: [1, 0, 2, 0, 1, 2, 0, 0, 1]", "differ"},
-      {"K: [500, 0, 0, 0, 510, 0, 322, 238, 1]\n" + d, "'K' (line 1) must have the rows"},
+      {"K: [500, 0, 0, 0, 510, 0, 322, 238, 1]\n" + d, "'K' (line 1) is transposed"},
+      {"K: [500, 0, 322, 1, 510, 238, 0, 0, 1]\n" + d, "'K' (line 1) must have the rows"},
       {"K: [500, 0, 322, 0, 510, 238, 0, 0]\n" + d, "holds 8 numbers"},
       {k + d + "width: 640.5\nheight: 480", "'width' (line 3)"},
       {k + d + "rectification_matrix: [2, 0, 0, 0, 2, 0, 0, 0, 2]", "not a rotation"},
@@ -252,6 +260,27 @@ TEST_CASE("an archive's arrays may have a script's own names") {
   CHECK(lens.camera() == Matrix3::camera(500, 510, 322, 238));
   CHECK(lens.coefficients() == kFive);
   CHECK(refusal(zipped({matrix, list}, {"my_mat", "errors"})) == doctest::Contains("'errors' may be"));
+
+  const std::string other =
+      npy("<i2", "False", "(3, 3)", bytes_of<int16_t>({400, 0, 320, 0, 400, 240, 0, 0, 1}));
+  const std::string errors = npy("<f8", "False", "(5,)", bytes_of(std::vector(5, 0.3)));
+  const std::string roi = npy("<i2", "False", "(4,)", bytes_of<int16_t>({1, 2, 600, 400}));
+  const std::string rvecs = npy("<f8", "False", "(4, 3, 1)", bytes_of(std::vector(12, 0.1)));
+  for (const std::string& file :
+       {matrix + list, zipped({other, matrix, list}), zipped({matrix, list, other, roi, rvecs}),
+        zipped({other, matrix, list}, {"new_mtx", "intrinsic_mtx", "distortion_vec"}),
+        zipped({matrix, errors, list}, {"K", "distances", "D"})}) {
+    CHECK(parse_calibration(file, "").lens.camera() == lens.camera());
+    CHECK(parse_calibration(file, "").lens.coefficients() == kFive);
+  }
+  CHECK(parse_calibration(zipped({matrix, list, npy("<i2", "False", "(2,)", bytes_of<int16_t>({640, 480}))}),
+                          "")
+            .width == 640);
+  CHECK(parse_calibration(zipped({other, errors, matrix, list}, {"c0_mtx", "c0_dst", "c1_mtx", "c1_dst"}), "",
+                          {"1"})
+            .lens.coefficients() == kFive);
+  for (const std::string& file : {zipped({matrix, errors, list}), zipped({matrix, list, other, list})})
+    CHECK(refusal(file) == doctest::Contains("have no names"));
 }
 
 TEST_CASE("an archive is held to the limits at its unpacked size") {

@@ -403,6 +403,8 @@ D=np.array([[-0.25, 0.125, 0.001, -0.002, 0.0625]])
     {"deflated.npz", kDeflatedNpz, Model::fisheye, kFour},
     {"savetxt.txt", "# K, then D\n5.0e+02,0,322\n0,510,238\n0,0,1\n-0.25,0.125,0.001,-0.002,0.0625\n",
      Model::brown, kFive, "", 0},
+    {"pandas.csv", "0,1,2\n500,0,322\n0,510,238\n0,0,1\n-0.25,0.125,0.001,-0.002,0.0625\n", Model::brown,
+     kFive, "", 0},
     {"spreadsheet.csv",
      "sep=;\nCamera 1 of the rig;;\n500;0;322\n0;510;238\n0;0;1\n-0,25;0,125;0,001;-0,002;0,0625\n",
      Model::brown, kFive, "", 0},
@@ -413,7 +415,8 @@ D=np.array([[-0.25, 0.125, 0.001, -0.002, 0.0625]])
     {"matlab.json",
      R"({"ImageSize":[480,640],"RadialDistortion":[-0.25,0.125,0.0625],"TangentialDistortion":[0.001,-0.002],
 "WorldUnits":"mm","EstimateTangentialDistortion":true,"NumRadialDistortionCoefficients":3,
-"Intrinsics":{"FocalLength":[500,510],"PrincipalPoint":[323,239],"ImageSize":[480,640],"Skew":0},
+"Intrinsics":{"FocalLength":[500,510],"PrincipalPoint":[323,239],"ImageSize":[480,640],"Skew":0,
+ "RadialDistortion":[-0.25,0.125,0.0625],"TangentialDistortion":[0.001,-0.002]},
 "IntrinsicMatrix":[[500,0,0],[0,510,0],[323,239,1]]}
 )",
      Model::brown, kFive},
@@ -562,7 +565,7 @@ Intrinsic Parameters:
      "0.0625\n",
      Model::brown, kFive},
     {"matlab_fisheye_kb.json",
-     R"({"FocalLength":[500,510],"PrincipalPoint":[323,239],"ImageSize":[480,640],"fisheye":true,
+     R"({"FocalLength":[500,510],"PrincipalPoint":[323,239],"ImageSize":[480,640],
 "DistortionCoefficients":[-0.25,0.125,0.001,-0.002]})",
      Model::fisheye, kFour},
     {"two_sensors.yaml", R"(mtx_ir: [380, 0, 320, 0, 380, 240, 0, 0, 1]
@@ -594,6 +597,68 @@ rectification:
   P2: [400, 0, 320, -24, 0, 400, 240, 0, 0, 0, 1, 0]
 )",
      Model::brown, kFive, "right", 640, true},
+    {"matlab_script.json",
+     R"({"focalLength": [500, 510], "principalPoint": [323, 239], "imageSize": [480, 640],
+ "radialDistortion": [-0.25, 0.125, 0.0625], "tangentialDistortion": [0.001, -0.002]}
+)",
+     Model::brown, kFive},
+    {"grouped.json", R"({"image": {"width": 640, "height": 480}, "focal_length_px": {"x": 500, "y": 510},
+ "principal_point": {"cx": 322, "cy": 238}, "distortion_model": "opencv-plumb-bob",
+ "distortion": {"radial": {"k1": -0.25, "k2": 0.125, "k3": 0.0625}, "tangential": {"p1": 0.001, "p2": -0.002}}}
+)",
+     Model::brown, kFive},
+    {"summed_up.json",
+     R"({"calibration_info": {"image_size_wh": [640, 480]}, "K": [500, 0, 322, 0, 510, 238, 0, 0, 1],
+ "D": [-0.25, 0.125, 0.001, -0.002, 0.0625], "summary": {"fx": 500.001, "fy": 510, "cx": 322, "cy": 238}}
+)",
+     Model::brown, kFive},
+    {"beside.json",
+     R"({"color_intrinsic": {"fx": 500, "fy": 510, "cx": 322, "cy": 238, "width": 640, "height": 480},
+ "color_distortion": {"k1": -0.25, "k2": 0.125, "p1": 0.001, "p2": -0.002, "k3": 0.0625}}
+)",
+     Model::brown, kFive},
+    {"depthai_sockets.json",
+     R"({"stereoRectificationData": {"leftCameraSocket": 3, "rightCameraSocket": 0}, "cameraData": [
+ [1, {"intrinsicMatrix": [1, 0, 2, 0, 1, 2, 0, 0, 1], "distortionCoeff": [0, 0, 0, 0, 0]}],
+ [3, {"intrinsicMatrix": [500, 0, 322, 0, 510, 238, 0, 0, 1],
+      "distortionCoeff": [-0.25, 0.125, 0.001, -0.002, 0.0625]}]]}
+)",
+     Model::brown, kFive, "left", 0},
+    {"open3d_trajectory.json",
+     R"({"parameters": [
+ {"class_name": "PinholeCameraParameters", "extrinsic": [1], "intrinsic": {"width": 640, "height": 480,
+  "intrinsic_matrix": [500, 0, 0, 0, 510, 0, 322, 238, 1]}},
+ {"class_name": "PinholeCameraParameters", "extrinsic": [2], "intrinsic": {"width": 640, "height": 480,
+  "intrinsic_matrix": [500, 0, 0, 0, 510, 0, 322, 238, 1]}}]}
+)",
+     Model::brown,
+     {}},
+    {"open3d_script.json",
+     R"({"width": 640, "height": 480, "intrinsic_matrix": [500, 0, 0, 0, 510, 0, 322, 238, 1],
+ "coeffs": [-0.25, 0.125, 0.001, -0.002, 0.0625]}
+)",
+     Model::brown, kFive},
+    {"zed_fisheye.yml", R"(Size: [640, 480]
+K_LEFT: [500, 0, 322, 0, 510, 238, 0, 0, 1]
+D_LEFT_FE: [-0.25, 0.125, 0.001, -0.002]
+)",
+     Model::fisheye, kFour},
+    {"report.txt", R"(ret : 0.3
+Camera matrix (K):
+[[500.   0. 322.]
+ [  0. 510. 238.]
+ [  0.   0.   1.]]
+dist : [[-0.25 0.125 0.001 -0.002 0.0625]]
+)",
+     Model::brown, kFive, "", 0},
+    {"rows.txt", R"(intrinsic
+500 0 322
+0 510 238
+0 0 1
+distortion
+-0.25 0.125 0.001 -0.002 0.0625
+)",
+     Model::brown, kFive, "", 0},
 };
 
 }  // namespace cudafft::test

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <tuple>
+#include <utility>
 
-#include "gst/readers/calibration/families.hpp"
-#include "gst/readers/calibration/rig_fields.hpp"
-#include "gst/readers/calibration/size_fields.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -26,6 +26,20 @@ std::optional<Rect> region_of(const Fields& camera) {
   const Rect region{pixels(roi.require("xoffset")), pixels(roi.require("yoffset")),
                     pixels(roi.require("width")), pixels(roi.require("height"))};
   return region.width > 0 && region.height > 0 ? std::optional(region) : std::nullopt;
+}
+
+// Scripts put color_distortion beside color_intrinsics.
+void add_distortion_beside(Fields& camera) {
+  const std::string name = plain(camera.name);
+  const size_t at = name.find("intrinsic");
+  const Field* beside =
+      at != std::string::npos && at > 0 ? camera.parent->find(name.substr(0, at) + "distortion") : nullptr;
+  if (beside == nullptr || camera.has("k1") || camera.has(spelling::kCoefficients)) return;
+  if (beside->holds_several_numbers()) {
+    camera.fields.push_back({"distortion", beside->key, beside->node});
+  } else {
+    std::ranges::move(fields_of(*beside->node).fields, std::back_inserter(camera.fields));
+  }
 }
 
 // Rectified eyes have one focal length, and one principal row, or column if one is above the other.
@@ -61,9 +75,11 @@ class Reader {
 
   Calibration read() const {
     std::vector<Calibration> modes;
-    for (const Fields* camera : cameras_->choose(choice_.camera)) {
-      std::vector<Calibration> own = modes_of(eye_of(*camera));
-      modes.insert(modes.end(), own.begin(), own.end());
+    const std::vector<const Fields*> chosen = cameras_->choose(choice_.camera);
+    for (const Fields* camera : chosen) {
+      add_modes(eye_of(*camera), modes);
+      if (chosen.size() > 1 && modes.back().width == 0)
+        malformed(quoted_excerpt(camera->name), " has no width and height");
     }
     Calibration calibration = modes[0];
     if (modes.size() > 1) calibration.modes = std::move(modes);
@@ -73,12 +89,16 @@ class Reader {
 
  private:
   void load_coefficients() {
-    const Fields file = fields_of(coefficients_tree_.emplace(contents_of(choice_.coefficients_file)).root());
+    const Node& root = coefficients_tree_.emplace(contents_of(choice_.coefficients_file)).root();
+    const Fields file = fields_of(root);
     const Field* list = file.find(spelling::kCoefficients);
-    if (list == nullptr) malformed("it holds no list of coefficients");
-    list->numbers();
-    list->node->is_read = false;
-    coefficients_ = {"distortioncoefficients", "coefficients-file", list->node};
+    if (file.has(spelling::kCameraMatrix) && list == nullptr)
+      malformed("it holds no list of coefficients, but a camera matrix, which goes in calibration");
+    if (list == nullptr && file.fields.size() == 1 && root.is_map()) list = file.fields.data();
+    if (list == nullptr && root.is_map()) malformed("it holds no list of coefficients");
+    coefficients_ = {"distortioncoefficients", "coefficients-file", list != nullptr ? list->node : &root};
+    coefficients_->numbers();
+    coefficients_->node->is_read = false;
   }
 
   // OpenCV's stereo sample keeps R, T and the rectification in a file of their own, which holds no camera.
@@ -92,22 +112,21 @@ class Reader {
   }
 
   // What is set for a camera holds in each of its modes.
-  static std::vector<Calibration> modes_of(Calibration calibration) {
-    const std::vector<Calibration> crops = std::move(calibration.modes);
-    calibration.modes.clear();
-    std::vector<Calibration> modes(std::max<size_t>(crops.size(), 1), calibration);
-    for (size_t i = 0; i < crops.size(); ++i) {
-      modes[i].lens = crops[i].lens;
-      modes[i].width = crops[i].width;
-      modes[i].height = crops[i].height;
-      modes[i].region = crops[i].region;
+  static void add_modes(Calibration calibration, std::vector<Calibration>& modes) {
+    const std::vector<Calibration> crops = std::exchange(calibration.modes, {});
+    if (crops.empty()) modes.push_back(calibration);
+    for (const Calibration& crop : crops) {
+      Calibration& mode = modes.emplace_back(calibration);
+      std::tie(mode.lens, mode.width, mode.height, mode.region) =
+          std::tie(crop.lens, crop.width, crop.height, crop.region);
     }
-    return modes;
   }
 
   Calibration calibration_of(Fields camera, const std::optional<Field>& coefficients = {}) const {
+    add_distortion_beside(camera);
     if (coefficients) camera.fields.insert(camera.fields.begin(), *coefficients);
-    Calibration calibration = camera_of(camera, model_of(camera, choice_.model), choice_.picture.has_value());
+    Calibration calibration =
+        camera_of(camera, model_of(camera, choice_.model), choice_.picture && !camera.stream);
     if (coefficients && !coefficients->node->is_read) malformed("its camera takes no coefficients-file");
     read_rectification(camera, calibration);
     calibration.region = region_of(camera);

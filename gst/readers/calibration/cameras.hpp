@@ -39,6 +39,7 @@ class Cameras {
   void split_by_affix(const Fields& whole, bool takes_any = false);
   void settle_rectified_camera();
   void share_out_rectification();
+  void find_notes();
 
   std::deque<Fields> scopes_;
   std::vector<const Fields*> cameras_;

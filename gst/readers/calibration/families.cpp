@@ -1,10 +1,7 @@
-#include "gst/readers/calibration/families.hpp"
-
+// What sets some tools' files apart, beyond the names of their keys: units, pixel origins and video modes.
 #include <algorithm>
 
-#include "gst/readers/calibration/cameras.hpp"
-#include "gst/readers/calibration/lens_fields.hpp"
-#include "gst/readers/calibration/size_fields.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -25,16 +22,20 @@ Matrix3 from_shares(const Rect& picture) {
   return Matrix3::camera(picture.width, picture.height, -0.5, -0.5);
 }
 
-// MATLAB counts pixels from 1. Scripts that borrow its keys spell them otherwise, and count from 0.
+// MATLAB counts pixels from 1. Other tools with two lists count from 0, and have neither its spelling, nor
+// its transposed matrix, nor its height before the width.
 bool is_matlab(const Fields& camera) {
-  const auto has = [&](std::string_view key) {
-    return std::ranges::count(camera.fields, key, &Field::key) > 0;
-  };
   if (!camera.has(spelling::kRadial) || camera.has(spelling::kCoefficients))
-    return has("DistortionCoefficients") && has("PrincipalPoint") && has("ImageSize");  // cameraIntrinsicsKB
+    return is_matlab_fisheye_kb(camera);
   const Field* matrix = camera_matrix_of(camera);
   const std::vector<double> m = matrix != nullptr ? matrix->numbers() : std::vector<double>();
-  return has("RadialDistortion") || (m.size() == 9 && m[2] == 0);
+  const Field* size = camera.spelled("imageSize");
+  const std::vector<double> sides = size != nullptr ? size->any_numbers() : std::vector<double>();
+  const Point centre = m.size() == 9       ? Point{m[2], m[5]}
+                       : matrix == nullptr ? matrix_by_key(camera)({0, 0})
+                                           : Point{1, 1};
+  return camera.spelled("RadialDistortion") != nullptr || centre.x == 0 ||
+         (sides.size() == 2 && (sides[0] - sides[1]) * (centre.x - centre.y) < 0);
 }
 
 Calibration matlab(const Fields& camera, const StatedModel& stated) {
@@ -64,8 +65,7 @@ Calibration camodocal_scaramuzza(const Fields& camera, const StatedModel& stated
       {stated.model, Matrix3::affine(value("ac"), value("ad"), value("cx"), value("ae"), 1, value("cy")), a}};
 }
 
-// cx, cy, fx, fy as shares of the sensor; k1 to k6; a centre of distortion; p2, p1. Some modes crop the
-// sensor.
+// cx, cy, fx, fy as shares of the sensor, which some modes crop; k1 to k6; a centre of distortion; p2, p1.
 Calibration azure_kinect(const Fields& camera, const StatedModel& stated) {
   const std::vector<double> v = camera.numbers("modelparameters", 14);
   if (v[10] != 0 || v[11] != 0)
@@ -85,14 +85,15 @@ Calibration azure_kinect(const Fields& camera, const StatedModel& stated) {
   return whole;
 }
 
-// A section without coefficients takes those of [LEFT_DISTO] or [RIGHT_DISTO]. k1 to k4 alone are a
-// fisheye's.
+// As in the ZED SDK, [LEFT_DISTO] replaces a section's shorter fit. k1 to k4 alone are a fisheye's.
 Calibration zed(const Fields& camera, const StatedModel& stated) {
   Fields all = camera;
-  if (!camera.has("k1")) {
-    const Fields shared =
-        camera.parent->under(plain(camera.name).starts_with('l') ? "leftdisto" : "rightdisto");
-    if (shared.has("k4")) all.fields.insert(all.fields.end(), shared.fields.begin(), shared.fields.end());
+  const Fields shared = camera.parent->under(*camera.stream + "disto");
+  if (!shared.fields.empty() && shared.fields.back().node->may_be_cut) shared.require("k4");
+  if (any_nonzero(terms(shared, "k1 k2 k3 k4"))) {
+    std::erase_if(all.fields,
+                  [](const Field& field) { return is_among(field.name, "k1 k2 k3 k4 k5 k6 p1 p2"); });
+    all.fields.insert(all.fields.end(), shared.fields.begin(), shared.fields.end());
   }
   const bool may_be_fisheye = stated.model == Model::automatic && all.has("k1") && !all.has("k5 p1");
   if (may_be_fisheye && all.fields.back().node->may_be_cut)
@@ -150,8 +151,7 @@ Calibration vikit_atan(const Fields& camera, const StatedModel& stated) {
   return sized(lens_of(camera, stated).followed_by(from_shares(picture)), picture);
 }
 
-// It calibrates frames that it has stretched, and puts the principal point at half their size unless told not
-// to.
+// It calibrates frames that it has stretched, and by default puts the principal point at half their size.
 Calibration gyroflow(const Fields& camera, const StatedModel& stated) {
   if (camera.flag("issuperview").value_or(false) || camera.number_or("distortionmodelid", 0) != 0)
     malformed("'is_superview' or 'distortion_model_id' asks for a lens model that is not supported");
@@ -185,9 +185,10 @@ auto family_of(const Fields& camera, Model model) {
   if (camera.has("imagersize") && camera.has("lensmodel distortionmodel")) return mrcal;
   if (camera.has("camfx") && model == Model::fov) return vikit_atan;
   if (is_matlab(camera)) return matlab;
-  if (camera.has("projection class") && camera_matrix_of(camera) == nullptr &&
-      (model == Model::agisoft || (camera.has("f") && model == Model::fisheye) ||
-       model == Model::agisoft_fisheye))
+  if (camera.has("projection class f") && camera_matrix_of(camera) == nullptr &&
+      (model == Model::agisoft || model == Model::agisoft_fisheye ||
+       (model == Model::fisheye && camera.has("f") &&
+        (camera.has("projection class") || camera.name == "calibration"))))
     return agisoft;
   return zed_mode_of(camera) != nullptr ? zed : is_gyroflow(camera) ? gyroflow : common;
 }
@@ -202,6 +203,9 @@ Calibration camera_of(const Fields& camera, const StatedModel& stated, bool is_s
   if (pinhole.xx() < calibration.width / 100.0)
     malformed("its focal length is ", pinhole.xx(), " for a picture ", calibration.width,
               " wide: it must be in pixels");
+  if (std::hypot(pinhole.x0(), pinhole.y0()) < calibration.width / 20.0)
+    malformed("its principal point is (", pinhole.x0(), ", ", pinhole.y0(),
+              "): count it from the picture's corner, or if it is Metashape's, set model=agisoft");
   return calibration;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gst/readers/calibration/numpy_yaml.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -51,12 +50,6 @@ void add_numbers(const Field& field, const Node& node, std::vector<double>& numb
   }
 }
 
-bool is_same(const Node& a, const Node& b) {
-  return a.text == b.text && std::ranges::equal(a.entries, b.entries, [](const auto& one, const auto& other) {
-           return one.key == other.key && is_same(*one.value, *other.value);
-         });
-}
-
 }  // namespace
 
 std::string plain(std::string_view key) {
@@ -95,6 +88,16 @@ bool is_matrix(const Node& node) {
   });
 }
 
+bool is_same(const Node& a, const Node& b) {
+  return a.text == b.text && std::ranges::equal(a.entries, b.entries, [](const auto& one, const auto& other) {
+           return one.key == other.key && is_same(*one.value, *other.value);
+         });
+}
+
+bool any_nonzero(const std::vector<double>& values) {
+  return std::ranges::any_of(values, [](double value) { return value != 0; });
+}
+
 std::string Field::place() const {
   return quoted_excerpt(key) + (node->line > 0 ? " (line " + std::to_string(node->line) + ")" : "");
 }
@@ -120,9 +123,17 @@ std::vector<double> Field::numbers() const {
 }
 
 std::vector<double> Field::any_numbers() const try {
-  return is_matrix(*node) || !holds_maps(*node) ? numbers() : std::vector<double>();
+  std::vector<double> values;
+  if (holds_several_numbers() || !holds_maps(*node)) add_numbers(*this, *node, values);
+  return values;
 } catch (const Error&) {
   return {};
+}
+
+bool Field::looks_like_camera_matrix() const {
+  const std::vector<double> m = any_numbers();
+  return (m.size() == 9 || m.size() == 16) && m[0] > 1 && m[3] == 0 && m.back() == 1 &&
+         !mentions(name, "new opt undist rect");
 }
 
 double Field::number() const {
@@ -145,7 +156,9 @@ const Field* Fields::find(Spellings spellings) const {
         empty = &field;
       } else if (found == nullptr) {
         found = &field;
-      } else if (field.key == found->key && !is_same(*found->node, *field.node)) {
+      } else if (is_same(*found->node, *field.node)) {
+        field.node->is_read |= field.node != found->node;  // a repeat needs no reading of its own
+      } else if (field.key == found->key) {
         malformed(found->place(), " and ", field.place(), " differ: keep one");
       }
     }
@@ -159,6 +172,11 @@ const Field* Fields::find(Spellings spellings) const {
 const Field* Fields::inherit(Spellings spellings) const {
   const Field* own = find(spellings);
   return own != nullptr || parent == nullptr ? own : parent->inherit(spellings);
+}
+
+const Field* Fields::spelled(std::string_view key) const {
+  const auto found = std::ranges::find(fields, key, &Field::key);
+  return found == fields.end() ? nullptr : &*found;
 }
 
 const Field& Fields::require(Spellings spellings) const {

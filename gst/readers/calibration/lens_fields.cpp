@@ -1,9 +1,7 @@
-#include "gst/readers/calibration/lens_fields.hpp"
-
+// A lens from the keys that most tools share.
 #include <algorithm>
 
-#include "gst/readers/calibration/cameras.hpp"
-#include "gst/readers/calibration/spellings.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -23,10 +21,6 @@ const Field* term(const Fields& camera, Spellings key) {
 double required_term(const Fields& camera, Spellings key) {
   const Field* field = term(camera, key);
   return (field != nullptr ? *field : camera.require(key)).number();
-}
-
-bool any_nonzero(const std::vector<double>& values) {
-  return std::ranges::any_of(values, [](double value) { return value != 0; });
 }
 
 // Terms that come in groups, of which a file that ends among them has lost the rest.
@@ -59,11 +53,7 @@ std::vector<double> coefficients_by_key(const Fields& camera, Model& model) {
   std::vector<double> values = terms(camera, "k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 taux tauy");
   if (values.empty()) return values;
   if (model == Model::automatic) model = Model::brown;
-  for (const size_t count : {4, 5, 8, 12, 14}) {
-    if (values.size() > count) continue;
-    values.resize(count);
-    break;
-  }
+  while (!is_length_of_coefficients(values.size())) values.push_back(0);
   return values;
 }
 
@@ -122,12 +112,21 @@ Matrix3 matrix_by_list(const Fields& camera, const Field& field, Model model, st
   Matrix3 matrix =
       is_padded ? Matrix3::from_rows(values.data(), 4) : camera_matrix_from(values, field.place().c_str());
   if (matrix.m[8] == 0 && camera.has("srect")) matrix.m[8] = 1;  // KITTI-360's
-  // MATLAB and Open3D write it by columns. In any other file, it could count pixels as either does.
-  if (matrix.x0() == 0 && matrix.y0() == 0 &&
-      (camera.has(spelling::kRadial) || !camera.has(spelling::kCoefficients)))
+  if (matrix.x0() == 0 && matrix.y0() == 0 && matrix.m[6] != 0) {
+    const bool is_open3d = field.key == "intrinsic_matrix" && camera.has("width");
+    if (camera.has(spelling::kCoefficients) && !camera.has(spelling::kRadial) && !is_open3d)
+      malformed(field.place(),
+                " is transposed, as both MATLAB's and Open3D's are, which count pixels from 1 and "
+                "from 0: transpose it, and if it is MATLAB's take 1 from cx and cy");
     matrix = matrix.transposed();
+  }
   check_camera_matrix(matrix, field.place().c_str(), model);
   return matrix;
+}
+
+bool hints_at_distortion(const Field& field) {
+  return mentions(field.name, "distort radial tangen coef") || field.name.starts_with("dist") ||
+         field.name.ends_with("dist") || field.name == "k1";
 }
 
 // Open3D and camera makers' scripts leave out a distortion that there is not. So does a file that was cut
@@ -138,14 +137,14 @@ void check_is_pinhole(const Fields& camera, const StatedModel& stated) {
                                                 camera.inherit(spelling::kSize) != nullptr;
   for (const Fields* scope = &camera; scope != nullptr; scope = scope->parent) {
     for (const Field& field : scope->fields) {
-      const bool is_suspect = mentions(field.name, "distort radial tangen coef") ||
-                              field.name.starts_with("dist") || field.name.ends_with("dist");
+      const bool is_suspect =
+          hints_at_distortion(field) ||
+          (scope == &camera && std::ranges::any_of(fields_of(*field.node).fields, hints_at_distortion));
       const bool is_near =
           (scope == &camera || scope == camera.parent) && !mentions(field.name, "roi quat rot");
       if (field.node->is_read || (!is_suspect && !is_near)) continue;
       const std::vector<double> values = field.any_numbers();
-      const bool is_list =
-          values.size() == 4 || values.size() == 5 || values.size() == 8 || values.size() == 14;
+      const bool is_list = is_length_of_coefficients(values.size()) && values.size() != 12;  // or a 3x4 pose
       if ((is_suspect && field.node->is_map() && values.empty()) ||
           (any_nonzero(values) && (is_suspect || is_list)))
         malformed(field.place(),

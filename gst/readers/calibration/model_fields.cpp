@@ -1,8 +1,7 @@
-#include "gst/readers/calibration/model_fields.hpp"
-
+// The lens model that a camera's keys name or imply.
 #include <algorithm>
 
-#include "gst/readers/calibration/spellings.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -10,13 +9,22 @@ namespace {
 
 using Row = const spelling::ModelNames*;
 
-// A script may write an enum: "distortion.kannala_brandt4", "<distortion.ftheta: 3>",
-// "RS2_DISTORTION_FTHETA".
+// A script may write an enum: "distortion.kannala_brandt4", "<distortion.ftheta: 3>".
 std::string word_of(const Field& field) {
   std::string_view text = field.node->text;
   text = trimmed(take_until(text, ":"), ". ");
-  const std::string word = plain(text.substr(text.rfind('.') + 1));
-  return word.starts_with("rs2distortion") ? word.substr(13) : word;
+  return plain(text.substr(text.rfind('.') + 1));
+}
+
+Row row_named(std::string_view word, Spellings prefixes = spelling::kModelPrefixes) {
+  const Row row =
+      std::ranges::find_if(spelling::kModels, [&](const auto& one) { return is_among(word, one.names); });
+  if (row != std::end(spelling::kModels)) return row;
+  while (!prefixes.empty()) {
+    const std::string_view prefix = take_until(prefixes, " ");
+    if (word.starts_with(prefix)) return row_named(word.substr(prefix.size()), prefixes);
+  }
+  return nullptr;
 }
 
 Row row_of(const Field& field, const Fields& camera) {
@@ -29,9 +37,7 @@ Row row_of(const Field& field, const Fields& camera) {
   for (int number = 0; !numbered.empty(); ++number) {
     if (const std::string_view name = take_until(numbered, " "); word == std::to_string(number)) word = name;
   }
-  const Row row =
-      std::ranges::find_if(spelling::kModels, [&](const auto& one) { return is_among(word, one.names); });
-  return row == std::end(spelling::kModels) ? nullptr : row;
+  return row_named(word);
 }
 
 [[noreturn]] void refuse_word(const Field& field) {
@@ -59,7 +65,10 @@ bool has_tangential(const Fields& camera) {
 
 // From the keys that state a model without naming it.
 Model flagged_model(const Fields& camera) {
-  if (is_gyroflow(camera)) return Model::fisheye;
+  const Field* list = camera.find(spelling::kCoefficients);
+  if (is_gyroflow(camera) || is_matlab_fisheye_kb(camera) ||
+      (list != nullptr && (list->key.ends_with("_FE") || mentions(plain(list->key), "fisheye"))))
+    return Model::fisheye;
   if (camera.has("mappingcoefficients taylorcoefficient")) return Model::scaramuzza;
   if (camera.has("xi")) return camera.has("alpha") ? Model::double_sphere : Model::unified;
   const std::optional<bool> flag = camera.flag(spelling::kFisheyeFlags);
@@ -74,7 +83,29 @@ bool suggests_brown(const Fields& camera) {
          (camera.parent != nullptr && camera.parent->name == "StereoRectifier");
 }
 
+// A model's name under a key that we do not know, or outside the camera, must be the model that we take.
+void check_not_contradicted(Model model, const Fields& scope, bool is_camera) {
+  for (const Field& field : scope.fields) {
+    const bool was_heard =
+        is_among(field.name, spelling::kModelKeys) || is_among(field.name, spelling::kLooseModelKeys);
+    const Row row = mentions(field.name, "model type method") && !(is_camera && was_heard)
+                        ? row_named(word_of(field))
+                        : nullptr;
+    if (row != nullptr && row->model != model && row->model != Model::automatic &&
+        row->model != Model::pinhole && (row->model != Model::brown || model != Model::automatic))
+      malformed(field.place(), " is ", quoted_excerpt(field.node->text),
+                "; if that is the lens's model, set model=", name_of(row->model));
+  }
+}
+
 }  // namespace
+
+// cameraIntrinsicsKB has these keys, in this spelling, and no name for its model.
+bool is_matlab_fisheye_kb(const Fields& camera) {
+  const Field* list = camera.spelled("DistortionCoefficients");
+  return list != nullptr && list->any_numbers().size() == 4 && camera.spelled("PrincipalPoint") != nullptr &&
+         camera.spelled("ImageSize") != nullptr;
+}
 
 bool is_gyroflow(const Fields& camera) { return camera.name == "fisheye_params"; }
 
@@ -110,17 +141,10 @@ StatedModel model_of(const Fields& camera, Model chosen) {
   if (model == Model::automatic) model = flagged_model(camera);
   if (model == Model::automatic && unknown != nullptr) refuse_word(*unknown);
   if (model == Model::automatic && suggests_brown(camera)) model = Model::brown;
-  // Under a key that we do not know, a model's name must not contradict the one that we take.
-  for (const Field& field : camera.fields) {
-    if (!mentions(field.name, "model type method") || is_among(field.name, spelling::kModelKeys) ||
-        is_among(field.name, spelling::kLooseModelKeys))
-      continue;
-    const Row row = row_of(field, camera);
-    if (row != nullptr && row->model != model && row->model != Model::automatic &&
-        row->model != Model::pinhole && (row->model != Model::brown || model != Model::automatic))
-      malformed(field.place(), " is ", quoted_excerpt(field.node->text),
-                "; if that is the lens's model, set model=", name_of(row->model));
-  }
+  if (model == Model::brown && camera.has("ppx") && camera.has("coeffs"))
+    terms = 5;  // RealSense always has five
+  check_not_contradicted(model, camera, true);
+  for (const Fields* note : camera.file().notes) check_not_contradicted(model, *note, false);
   return {model, best != nullptr, terms};
 }
 

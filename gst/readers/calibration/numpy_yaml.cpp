@@ -1,8 +1,9 @@
-#include "gst/readers/calibration/numpy_yaml.hpp"
-
+// NumPy's arrays and scalars, as PyYAML's yaml.dump writes them: a type, and the bytes in base64.
 #include <glib.h>
 
 #include <cstring>
+
+#include "gst/readers/calibration/fields.hpp"
 
 namespace cudafft {
 namespace {

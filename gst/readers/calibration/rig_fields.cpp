@@ -1,9 +1,7 @@
-#include "gst/readers/calibration/rig_fields.hpp"
-
+// What a file says of a camera's place among others: its rectification, and its pose.
 #include <algorithm>
 
-#include "gst/readers/calibration/lens_fields.hpp"
-#include "gst/readers/calibration/size_fields.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -18,7 +16,7 @@ std::optional<Matrix3> square_of(const Field* field) {
   const std::vector<double> values = field->numbers();
   if (values.size() != 9 && values.size() != 12 && !values.empty())
     malformed(field->place(), " holds ", values.size(), " numbers, not 9 or 12");
-  if (std::ranges::all_of(values, [](double value) { return value == 0; })) return std::nullopt;
+  if (!any_nonzero(values)) return std::nullopt;
   return Matrix3::from_rows(values.data(), values.size() / 3);
 }
 

@@ -1,9 +1,7 @@
-#include "gst/readers/calibration/size_fields.hpp"
-
+// The size of the calibrated picture.
 #include <algorithm>
 
-#include "cuda/geometry/calibration.hpp"
-#include "gst/readers/calibration/spellings.hpp"
+#include "gst/readers/calibration/camera_fields.hpp"
 #include "gst/readers/text.hpp"
 
 namespace cudafft {
@@ -71,15 +69,7 @@ Rect picture_by_look(const Fields& scope, const Field& field, Point centre) {
             "calibration-size");
 }
 
-}  // namespace
-
-int pixels(const Field& field, double value) {
-  if (value < 0 || value > 1e6 || value != std::floor(value))
-    malformed(field.place(), " holds ", value, ", which is not a number of pixels");
-  return static_cast<int>(value);
-}
-
-Rect picture_of(const Fields& camera, Point centre) {
+Rect picture_around(const Fields& camera, Point centre) {
   for (const Fields* scope = &camera; scope != nullptr; scope = scope->parent) {
     Rect picture = picture_by_key(*scope);
     if (is_picture(picture, centre)) return picture;
@@ -102,6 +92,26 @@ Rect picture_of(const Fields& camera, Point centre) {
       }
     }
   }
+  return {};
+}
+
+}  // namespace
+
+int pixels(const Field& field, double value) {
+  if (value < 0 || value > 1e6 || value != std::floor(value))
+    malformed(field.place(), " holds ", value, ", which is not a number of pixels");
+  return static_cast<int>(value);
+}
+
+Rect picture_of(const Fields& camera, Point centre) {
+  if (const Rect picture = picture_around(camera, centre); picture.width > 0) return picture;
+  // Elsewhere a size may be anything's, so only one that suits the lens counts.
+  for (const Fields* note : camera.file().notes) try {
+      const Rect picture = picture_around(*note, centre);
+      if (is_central(centre, picture.width, picture.height)) return picture;
+    } catch (const Error&) {
+      continue;
+    }
   return {};
 }
 

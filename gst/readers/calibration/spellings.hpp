@@ -15,20 +15,31 @@ inline constexpr Spellings kCoefficients =
     "distortioncoefficients distortioncoefficient distortioncoeffs distortioncoeff distortioncoefs "
     "distcoefficients distcoeffs distcoeff distcoefs distcoef distortionparameters distortionparams "
     "distortioncoef distortioncoefficents distortionvector distparams distmatrix distmtx distvec "
-    "distortionmatrix cameradistortion camdist distortions coefficients coeffs distortion dist dvec d";
+    "distortionmatrix cameradistortion camdist distortions coefficients coeffs distortion dist dst dvec d";
 // Maps whose keys belong to the camera around them, as those under the two lists above do.
 inline constexpr Spellings kKeyGroups = "projectionparameters mirrorparameters affineparameters <<";
-// What SVO and maplab call the keys under `distortion`.
-inline constexpr std::pair<Spellings, std::string_view> kDistortionKeys[] = {
-    {"parameters params", "coefficients"}, {"type", "distortiontype"}};
+inline constexpr Spellings kKeyGroupWords = "focallength principalpoint radial tangential";
+// Those that are not cameras may hold the size, or name the model.
+inline constexpr Spellings kNoteWords = "meta info image video setting config calib camera";
+// Keys that mean something else in such a map: its name, theirs, and ours.
+inline constexpr Spellings kGroupedKeys[][3] = {{"dist", "parameters params", "coefficients"},
+                                                {"dist", "type", "distortiontype"},
+                                                {"focal", "x", "fx"},
+                                                {"focal", "y", "fy"},
+                                                {"principal", "x", "cx"},
+                                                {"principal", "y", "cy"}};
 
-inline constexpr Spellings kRadial = "radialdistortion radialdistortioncoefficients radial";
-inline constexpr Spellings kTangential = "tangentialdistortion tangentialdistortioncoefficients tangential";
-// vikit's and Theia's names for OpenCV's terms.
-inline constexpr std::pair<Spellings, std::string_view> kSynonyms[] = {
+inline constexpr Spellings kRadial = "radialdistortion radialdistortioncoefficients radial rdistort";
+inline constexpr Spellings kTangential =
+    "tangentialdistortion tangentialdistortioncoefficients tangential tdistort";
+using Synonym = std::pair<Spellings, std::string_view>;
+// vikit's and Theia's names for OpenCV's terms. ZED's names for a fisheye's list end in _FE.
+inline constexpr Synonym kSynonyms[] = {
     {"camd0 d0 radialdistortion1", "k1"},     {"camd1 d1 radialdistortion2", "k2"},
     {"camd4 d4 radialdistortion3", "k3"},     {"radialdistortion4", "k4"},
     {"camd2 d2 tangentialdistortion1", "p1"}, {"camd3 d3 tangentialdistortion2", "p2"}};
+inline constexpr Synonym kListSynonyms[] = {
+    {"dfe", "d"}, {"dleftfe", "dleft"}, {"drightfe", "dright"}, {"mappingcoeffs", "mappingcoefficients"}};
 
 inline constexpr Spellings kFocalX = "fx flx fu gamma1 mu focallengthx camfx";
 inline constexpr Spellings kFocalY = "fy fly fv gamma2 mv focallengthy camfy";
@@ -44,9 +55,9 @@ inline constexpr Spellings kFamilyMarks =
 inline constexpr Spellings kCornerBasedFocal = "flx";
 
 inline constexpr Spellings kWidth =
-    "imagewidth imgwidth framewidth camwidth imgdistw imagew imgw width w cols";
+    "imagewidth imgwidth framewidth camwidth imgdistw imagew imgw camw width w cols";
 inline constexpr Spellings kHeight =
-    "imageheight imgheight frameheight camheight imgdisth imageh imgh height h rows";
+    "imageheight imgheight frameheight camheight imgdisth imageh imgh camh height h rows";
 inline constexpr Spellings kSize =
     "calibdimension cameraresolution imageresolution resolution imagesize imgsize framesize imagedimension "
     "imagersize imgwh dim size s";
@@ -88,13 +99,17 @@ inline constexpr Spellings kLooseModelKeys =
 inline constexpr Spellings kIdleWords =
     "none unknown camera rgb color colour depth ir infrared mono monocular stereo intrinsic intrinsics "
     "calibration";
-inline constexpr Spellings kFisheyeFlags = "fisheyemodel isfisheye useopencvfisheye fisheye";
+inline constexpr Spellings kFisheyeFlags = "fisheyemodel isfisheye usefisheye useopencvfisheye fisheye";
 
 struct ModelNames {
   Model model;
   Spellings names;
   size_t terms = 0;  // a list that ends the file with fewer has been cut
 };
+
+// A name that is not in the table is tried again without one of these before it.
+inline constexpr Spellings kModelPrefixes =
+    "calibrationlensdistortionmodel lensmodel rs2 distortion pinhole opencv";
 
 // A projection comes before the distortion that may be named with it. `automatic` leaves the lens open.
 inline constexpr ModelNames kModels[] = {
@@ -105,22 +120,17 @@ inline constexpr ModelNames kModels[] = {
     {Model::polynomial, "radialpoly"},
     {Model::realsense, "inversebrownconrady modifiedbrownconrady", 5},
     {Model::fisheye,
-     "equidistant equi pinholeequi pinholeequidistant equidistantcamera fisheye equidistantfisheye "
-     "opencvfisheye kannalabrandt kannalabrandt4 "
+     "equidistant equi equidistantcamera fisheye equidistantfisheye kannalabrandt kannalabrandt4 "
      "kannalabrandt8 kb4 kb8 simplefisheye simpleradialfisheye radialfisheye",
      4},
-    {Model::fov, "fov pinholefov atan ftheta"},
-    {Model::brown, "rationalpolynomial radtan8 radialtangential8 pinholeradtan8 fullopencv", 8},
-    {Model::brown, "plumbbob", 5},
-    {Model::brown,
-     "radtan radialtangential pinholeradtan pinholeradialtangential brown brownconrady opencv opencvstandard "
-     "simpleradial radial "
-     "lensmodelopencv lensmodelopencv4 lensmodelopencv5 lensmodelopencv8 lensmodelopencv12 "
-     "calibrationlensdistortionmodelbrownconrady",
+    {Model::fov, "fov atan ftheta"},
+    {Model::brown, "rationalpolynomial rational radtan8 radialtangential8 fullopencv opencv8 opencv12", 8},
+    {Model::brown, "plumbbob radtan5 opencv5", 5},
+    {Model::brown, "radtan radialtangential brown brownconrady opencv opencv4 standard simpleradial radial",
      4},
     {Model::agisoft, "frame"},
     {Model::pinhole, "none rectified lensmodelpinhole"},
-    {Model::automatic, "pinhole simplepinhole perspective"},
+    {Model::automatic, "pinhole simplepinhole perspective rectilinear"},
 };
 inline constexpr Spellings kUnsupportedModels =
     "thinprismfisheye radtanthinprismfisheye fisheye624 fisheye62 equirectangular radialdivision";

@@ -51,6 +51,14 @@ bool is_assignment(std::string_view line) {
   return !line.empty() && is_letter(line[0]) && line.find('=') < line.find(':') && !line.starts_with("sep=");
 }
 
+// As NumPy prints one, or a loop does: neither YAML nor JSON has such a line.
+bool is_printed_row(std::string_view line) {
+  if (line.starts_with(" [")) line.remove_prefix(1);
+  return line.size() > 2 && line[0] != ' ' && line[0] != '\t' && !line.starts_with("- ") &&
+         line.find_first_not_of("0123456789.eE+- \t[]") == std::string_view::npos &&
+         trimmed(line, " \t[]").find_first_of(" \t") != std::string_view::npos;
+}
+
 // Above a table: words, of which one may be a number.
 bool is_title(std::string_view line) {
   int words = 0;
@@ -114,11 +122,16 @@ bool is_numbers(std::string_view text) {
 // A camera matrix, coefficients, or one after the other.
 const Node& parse_numbers(std::string_view text, Tree& tree) {
   Node& root = tree.add(1);
+  // Column names are otherwise passed over.
+  if (const std::string words = plain(text);
+      words.find("p1") != std::string::npos && words.find("k3") < words.find("p1"))
+    malformed("it names k3 before p1: put the coefficients in OpenCV's order, k1, k2, p1, p2, k3");
   std::vector<double> numbers;
   Lines lines(text);
   for (std::string_view line = lines.next(); !line.empty(); line = lines.next()) {
     line = trimmed(line, " \t\"");
-    if (numbers.empty() && is_title(line)) continue;
+    // pandas heads a table with its columns' numbers.
+    if (numbers.empty() && (is_title(line) || line.starts_with("0,1,2"))) continue;
     // A gap would shift the rest, and a spreadsheet's (0.25) is negative.
     const std::string_view filled = line.substr(0, line.find_last_not_of(",;") + 1);
     if (filled.starts_with(',') || filled.starts_with(';') || mentions(filled, ",, ;;") ||
@@ -141,18 +154,22 @@ const Node& parse_numbers(std::string_view text, Tree& tree) {
 }
 
 bool is_ini(std::string_view text) {
-  Lines lines(text);
-  std::string_view line = lines.next();
-  if (is_section(line) || is_assignment(line) || text.find(kRealSenseHeading) != std::string_view::npos)
+  const std::string_view first = Lines(text).next();
+  if (is_section(first) || is_assignment(first) || text.find(kRealSenseHeading) != std::string_view::npos)
     return true;
-  // A script printed a label, and NumPy an array below it.
-  const size_t array = text.find("\n[");
-  if (array != std::string_view::npos && !line.empty() && is_letter(line[0]) &&
-      trimmed(text.substr(0, array)).ends_with(':'))
-    return true;
-  // ROS's calibrator prints other things first, which people keep.
-  while (!line.empty() && line != "[image]") line = lines.next();
-  return !line.empty();
+  // ROS's calibrator prints other things first, which people keep. Scripts print labels, and rows below them.
+  bool has_label = false;
+  bool has_row = false;
+  bool follows_label = false;
+  while (!text.empty()) {
+    const std::string_view line = take_until(text, "\n");
+    if (trimmed(line) == "[image]" || (is_assignment(line) && mentions(line, "["))) return true;
+    has_row |= is_printed_row(line) || (follows_label && line.starts_with('['));
+    const bool is_label = !line.empty() && is_letter(line[0]);
+    has_label |= is_label && (has_row || mentions(line, ":"));
+    if (!line.empty()) follows_label = is_label && trimmed(line).ends_with(':');
+  }
+  return has_label && has_row;
 }
 
 // A key stands on a line of its own, or before "=" or ":". The lines of numbers that follow are its value.
@@ -180,7 +197,8 @@ const Node& parse_ini(std::string_view text, Tree& tree) {
       section = &tree.add(root, stream + " " + std::string(trimmed(take_until(line, "/"))), lines.number);
       value = nullptr;
     } else if (is_letter(line[0]) && !parse_number(line.substr(0, line.find(' ')))) {
-      const std::string_view key = trimmed(take_until(line, "=:"));
+      std::string_view key = trimmed(take_until(line, "=:"));
+      if (trimmed(line).empty()) key = trimmed(take_until(key, "("));  // "Camera matrix (K):"
       value = &tree.add(*section, key, lines.number, trimmed(line, " \t\"'"));
     } else if (value != nullptr) {
       value->text.append(value->text.empty() ? "" : "\n").append(line);

@@ -54,7 +54,12 @@ const Node& parse_xml(std::string_view text, Tree& tree) {
     malformed("line ", converter.line_at(result.offset), ": it is not valid XML (", result.description(),
               ")");
   Node& root = tree.add(1);
-  converter.convert(document.document_element(), root, 1);
+  const pugi::xml_node top = document.document_element();
+  converter.convert(top, root, 1);
+  // Agisoft's first files, which only their outermost element tells apart, name no projection.
+  if (std::string_view(top.name()) == "calibration" && !top.child("width").empty() &&
+      !top.child("date").empty() && top.child("projection").empty())
+    tree.add(root, "projection", 1, "frame");
   return root;
 }
 

@@ -41,6 +41,8 @@ constexpr Foreign kForeign[] = {
      "in pixels"},
     {"", "\"projection_type\"", kOpenSfm, "\"focal\""},
     {"", "\"projection_type\"", kOpenSfm, "\"focal_x\""},
+    {"", "cam_calib_file:", "vikit's pointer to an OCamCalib file. Set calibration to that file",
+     "cam_model: Ocam"},
     {"", "[surface0]",
      "nvdewarper's. Set camera-matrix and coefficients, or lens-fov, and give each surface an element with "
      "its yaw, pitch, roll and fov"},
@@ -97,7 +99,8 @@ Node& Tree::add_numbers(Node& parent, std::string_view key, int line, std::span<
 void Tree::count(double values) {
   values_ += values;
   if (!(values_ <= kMaxValues))
-    malformed("it holds more than ", kMaxValues, " values: save the camera alone");
+    malformed("it holds more than ", kMaxValues,
+              " values, arrays and aliases included: save the camera alone");
 }
 
 void Tree::check_size(size_t bytes) {

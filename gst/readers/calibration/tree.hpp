@@ -18,8 +18,7 @@ struct Node {
   std::string text;
   std::vector<Entry> entries;
   int line = 0;  // 0 in a binary file
-  // It runs to the end of the file with no closing bracket, so nothing shows whether more was meant to
-  // follow.
+  // It runs to the end of the file with no closing bracket, so more may have been meant to follow.
   bool may_be_cut = false;
   // Its numbers were used. What is left unread afterwards is searched for keys that should have counted.
   mutable bool is_read = false;
@@ -66,6 +65,10 @@ const Node& parse_colmap(std::string_view text, Tree& tree);
 const Node& parse_numbers(std::string_view text, Tree& tree);
 const Node& parse_npy(std::string_view bytes, Tree& tree);
 const Node& parse_npz(std::string_view bytes, Tree& tree);
+// Rewrites, line for line, what YAML does not allow: the "%YAML:1.0" line, "key:value", "//" comments, stray
+// backslashes and tabs. It drops tags, and refuses brackets that nest too deep, on which libyaml would spend
+// quadratic time.
+std::string standard_yaml(std::string_view text);
 bool is_numbers(std::string_view text);
 bool is_ini(std::string_view text);
 bool is_colmap(std::string_view text);

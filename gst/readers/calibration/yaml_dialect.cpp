@@ -1,5 +1,4 @@
-#include "gst/readers/calibration/yaml_dialect.hpp"
-
+// Turns what OpenCV or people write into YAML that libyaml takes.
 #include <algorithm>
 #include <charconv>
 #include <utility>
