@@ -15,6 +15,7 @@ void add_numbers(const Field& field, const Node& node, std::vector<double>& numb
     numbers.insert(numbers.end(), values->begin(), values->end());
     return;
   }
+  if (node.text == kPickled) malformed(field.place(), " is a pickled Python object, which is never loaded");
   if (node.is_map()) {
     // A matrix, as OpenCV and ROS write one.
     const Fields matrix = fields_of(node);
