@@ -88,7 +88,7 @@ Calibration azure_kinect(const Fields& camera, const StatedModel& stated) {
 // As in the ZED SDK, [LEFT_DISTO] replaces a section's shorter fit. k1 to k4 alone are a fisheye's.
 Calibration zed(const Fields& camera, const StatedModel& stated) {
   Fields all = camera;
-  const Fields shared = camera.parent->under(*camera.stream + "disto");
+  const Fields shared = camera.parent->under(camera.stream.value_or("") + "disto");
   if (!shared.fields.empty() && shared.fields.back().node->may_be_cut) shared.require("k4");
   if (any_nonzero(terms(shared, "k1 k2 k3 k4"))) {
     std::erase_if(all.fields,
