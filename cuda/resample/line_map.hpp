@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/geometry/matrix3.hpp"
+#include "cuda/resample/taper.hpp"
 
 namespace cudafft {
 
@@ -33,11 +34,5 @@ inline Stretch stretch(const Layout& in, const Layout& out, int component) {
                          Matrix3::to_frame(out.component(component));
   return {{source.xx(), 0, source.x0()}, {source.yy(), 0, source.y0()}};
 }
-
-// A raised cosine from 1 - rolloff to 1 + rolloff of `band`, a share of the input's Nyquist frequency.
-struct Taper {
-  double band = 1;
-  double rolloff = 0;
-};
 
 }  // namespace cudafft

@@ -126,12 +126,13 @@ void Warp::prepare(Positions kind, const Sampling& sampling) {
   }
 }
 
+void Warp::reserve(const Sampling& sampling) {
+  if (sampling.interpolation == Interpolation::fourier) fourier_->configure(sampling.rolloff, sampling.edge);
+}
+
 void Warp::aim(const Matrix3& source, const Sampling& sampling, Chroma chroma) {
   sampling_ = sampling;
   fit_.is_smooth = true;
-  // Even if this map only copies, so that the next one does not allocate.
-  if (sampling.interpolation == Interpolation::fourier && chroma == Chroma::sited)
-    fourier_->configure(sampling.rolloff, sampling.edge);
   const Point enlargement{1 / std::hypot(source.xx(), source.xy()), 1 / std::hypot(source.yx(), source.yy())};
   for (int i = 0; i < mesh_count_; ++i) {
     const ComponentLayout& from = in_.components[i];

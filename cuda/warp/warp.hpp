@@ -59,7 +59,10 @@ class Warp {
   }
 
   // The same for an affine map. Components whose samples it takes to samples are copied.
-  void aim(const Matrix3& source, const Sampling& sampling, Chroma chroma = Chroma::sited);
+  void aim(const Matrix3& source, const Sampling& sampling, Chroma chroma);
+
+  // Allocates now what a later map would need, if the next one only copies.
+  void reserve(const Sampling& sampling);
 
   void run(const Frame& in, const Frame& out, uint32_t background_argb);
 

@@ -87,6 +87,19 @@ Matrix3 source_of_rotation(const Layout& in, const Layout& out, const RotateSett
          source * Matrix3::translation(-centre(out.width, bounds.width), -centre(out.height, bounds.height));
 }
 
+double chroma_shift_of_half_turn(const Layout& in, const Layout& out, const Matrix3& source) {
+  if (in.colors() < 3) return 0;
+  const auto left_after_copy = [&](int i) {
+    const ComponentLayout& from = in.components[i];
+    const Matrix3 copy = Matrix3::affine(-1, 0, from.width - 1, 0, -1, from.height - 1);
+    return copy * Matrix3::to_frame(from).inverse() * source * Matrix3::to_frame(out.components[i]);
+  };
+  const Matrix3 chroma = left_after_copy(1);
+  const bool is_half_turn =
+      in.bounds() == out.bounds() && in.components[1] == out.components[1] && left_after_copy(0) == Matrix3{};
+  return is_half_turn && chroma == Matrix3::translation(chroma.x0(), 0) ? chroma.x0() : 0;
+}
+
 Rect rotated_bounds(const Layout& in, const RotateSettings& settings) {
   const Upright picture(in, settings.direction);
   if (settings.fit != Fit::expand) return {0, 0, picture.width, picture.height};

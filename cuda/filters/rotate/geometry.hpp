@@ -19,4 +19,8 @@ Matrix3 source_of_rotation(const Layout& in, const Layout& out, const RotateSett
 // in whole chroma samples.
 Rect rotated_bounds(const Layout& in, const RotateSettings& settings);
 
+// Where `source` turns the whole frame by 180 degrees, reversed chroma planes may be off their sites. If they
+// are so only along the rows, this is how many samples on each must be read. Otherwise it is 0.
+double chroma_shift_of_half_turn(const Layout& in, const Layout& out, const Matrix3& source);
+
 }  // namespace cudafft

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cuda/filters/rotate/chroma_shift.hpp"
 #include "cuda/filters/rotate/geometry.hpp"
 #include "cuda/filters/rotate/shear_rotator.hpp"
 #include "cuda/runtime/error.hpp"
@@ -57,18 +58,33 @@ void Rotate::configure(const RotateSettings& settings) {
     if (!shears_) shears_ = std::make_unique<ShearRotator>(device_, in_, out_, settings);
     by_shears_ = shears_->configure(settings);
   }
-  if (!by_shears_) {
-    if (!warp_) warp_ = std::make_unique<Warp>(device_, in_, out_);
-    warp_->aim(source_of_rotation(in_, out_, settings),
-               {settings.interpolation, settings.edge, settings.rolloff},
-               only_reorders ? Warp::Chroma::reordered : Warp::Chroma::sited);
-  }
+  if (!by_shears_) aim_warp(settings, only_reorders);
   settings_ = settings;
+}
+
+void Rotate::aim_warp(const RotateSettings& settings, bool only_reorders) {
+  if (!warp_) warp_ = std::make_unique<Warp>(device_, in_, out_);
+  const Matrix3 source = source_of_rotation(in_, out_, settings);
+  const Sampling sampling{settings.interpolation, settings.edge, settings.rolloff};
+  chroma_shift_.reset();
+  if (!only_reorders) {
+    warp_->reserve(sampling);
+    const double shift = chroma_shift_of_half_turn(in_, out_, source);
+    if (shift != 0 && settings.interpolation == Interpolation::fourier &&
+        settings.rolloff >= kLeastDirectRolloff && !in_.has_alpha()) {
+      chroma_shift_ = std::make_unique<RowFilter>(
+          shifting_filter(shift, {1, settings.rolloff}, in_.components[1].codec().bytes, settings.edge));
+    }
+  }
+  warp_->aim(source, sampling,
+             only_reorders || chroma_shift_ ? Warp::Chroma::reordered : Warp::Chroma::sited);
 }
 
 void Rotate::run(const Frame& in, const Frame& out, const RotateSettings& settings) {
   configure(settings);
-  by_shears_ ? shears_->run(in, out, settings.background) : warp_->run(in, out, settings.background);
+  if (by_shears_) return shears_->run(in, out, settings.background);
+  warp_->run(in, out, settings.background);
+  if (chroma_shift_) filter_chroma_rows(device_, out, *chroma_shift_);
 }
 
 }  // namespace cudafft

@@ -10,6 +10,7 @@
 
 namespace cudafft {
 
+struct RowFilter;
 class ShearRotator;
 class Warp;
 
@@ -25,6 +26,7 @@ class Rotate {
 
  private:
   void configure(const RotateSettings& settings);
+  void aim_warp(const RotateSettings& settings, bool only_reorders);
 
   Device& device_;
   Layout in_;
@@ -34,6 +36,7 @@ class Rotate {
   std::unique_ptr<Warp> warp_;
   std::unique_ptr<ShearRotator> shears_;
   bool by_shears_ = false;
+  std::unique_ptr<RowFilter> chroma_shift_;  // follows the warp, in a half turn
 };
 
 }  // namespace cudafft

@@ -1,8 +1,6 @@
 // Works out a ResizeMatrix's weights on the device, so that a moving rolloff uploads nothing.
 #pragma once
 
-#include <cmath>
-
 #include "cuda/resample/matrix/products.hpp"
 
 namespace cudafft {
@@ -67,17 +65,9 @@ struct FillMatrixKernel {
   // At `distance`, `distance + stride`, ... within the reach.
   CUDAFFT_HD float response_sum(Fixed distance, Fixed stride) const {
     double sum = 0;
-    for (; distance <= reach; distance += stride) {
-      const double t = static_cast<double>(distance) * 0x1p-32 * taper.band;
-      sum += sinc(t) * (sinc(taper.rolloff * t - 0.5) + sinc(taper.rolloff * t + 0.5));
-    }
+    for (; distance <= reach; distance += stride)
+      sum += taper.response(static_cast<double>(distance) * 0x1p-32);
     return static_cast<float>(sum);
-  }
-
-  static CUDAFFT_HD float sinc(double t) {
-    constexpr float kPi = 3.14159265359F;
-    if (t == 0) return 1;
-    return std::sin(kPi * static_cast<float>(t - 2 * std::rint(t / 2))) / (kPi * static_cast<float>(t));
   }
 };
 

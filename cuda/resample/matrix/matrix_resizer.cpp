@@ -9,16 +9,7 @@
 namespace cudafft {
 namespace {
 
-constexpr double kLeastRolloff = 0.1;
 constexpr double kGreatestReduction = 64;
-
-// In input samples. The response's envelope is near a zero at each of these lengths. In the worst full-scale
-// sine, what lies beyond is worth 0.7 of a level for bytes, and 0.09 for deeper samples. It is worth twice as
-// much where the input's sampling folds one end of the taper onto the other, which a reduction avoids.
-double reach_of(double band, double rolloff, int sample_bytes) {
-  const double deep = band < 0.74 ? 7.375 : 9.5;
-  return (sample_bytes == 1 ? 3.375 : deep) / std::min(rolloff, 0.25) / band;
-}
 
 // The part of the reach that gets split-precision products. Beyond it, a plain 16-bit product errs by under a
 // hundredth of a level. Keeping a flat picture exact in 16 bits takes more, and so does dividing by alpha.
@@ -49,7 +40,7 @@ AxisMap in_pixels(const AxisMap& map, int channels) {
 }  // namespace
 
 bool MatrixResizer::suits(const Layout& in, const Layout& out, double rolloff) {
-  return rolloff >= kLeastRolloff && in.width <= kGreatestReduction * out.width &&
+  return rolloff >= kLeastDirectRolloff && in.width <= kGreatestReduction * out.width &&
          in.height <= kGreatestReduction * out.height;
 }
 
@@ -67,7 +58,7 @@ MatrixResizer::MatrixResizer(Device& device, const Layout& in, const Layout& out
 
     // Memory is set aside for the least rolloff, and for rows at any address.
     const auto most_units = [&](const MatrixKind& kind, const LineMap& line, int stride, int inputs) {
-      const double reach = reach_of(line.band(), kLeastRolloff, bytes);
+      const double reach = Taper{line.band(), kLeastDirectRolloff}.reach(bytes);
       const double samples = (kind.outputs() + 2 * stride) * line.step + 2 * (reach + 1) * stride;
       return std::min(static_cast<int>(samples) / kind.unit() + 6,
                       divide_up(inputs * stride, kind.unit()) + 1);
@@ -103,7 +94,8 @@ void MatrixResizer::configure(double rolloff, Edge edge) {
 bool MatrixResizer::update(Axis& axis, const AxisMap& map, int inputs, int outputs) {
   if (axis.map == map) return false;
   const MatrixKind& kind = axis.kind;
-  const Fixed reach = to_fixed(reach_of(axis.band, rolloff_, kind.sample_bytes));
+  const Taper taper{axis.band, rolloff_};
+  const Fixed reach = to_fixed(taper.reach(kind.sample_bytes));
   const int panels = divide_up(outputs, kind.outputs());
   ResizeMatrix& matrix = axis.matrix;
   matrix.units = divide_up(inputs, kind.unit());
@@ -117,7 +109,7 @@ bool MatrixResizer::update(Axis& axis, const AxisMap& map, int inputs, int outpu
   axis.memory.reserve(static_cast<size_t>(panels) * matrix.pitch);
   matrix.panels = axis.memory.data();
   launch(device_, {panels, FillMatrixKernel::kMaxThreads, sizeof(FillMatrixKernel::Shared)},
-         FillMatrixKernel{matrix, kind, map, {axis.band, rolloff_}, reach, wraps_});
+         FillMatrixKernel{matrix, kind, map, taper, reach, wraps_});
   axis.map = map;
   return true;
 }

@@ -1,5 +1,6 @@
 #include "cuda/filters/rotate/rotate.hpp"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -7,6 +8,7 @@
 #include "cuda/filters/rotate/geometry.hpp"
 #include "cuda/runtime/error.hpp"
 #include "tests/core/filters/checks.hpp"
+#include "tests/reference/warp.hpp"
 
 namespace cudafft::test {
 namespace {
@@ -228,6 +230,33 @@ DEVICE_TEST("a quarter turn of sited chroma shows no background") {
           check_component(out, i,
                           Picture(out.layout().components[i].width, out.layout().components[i].height, 200));
       }
+    }
+  }
+}
+
+DEVICE_TEST("a half turn copies luma, and reads chroma at its sites") {
+  std::mt19937 random(6);
+  for (const Format& kind : formats()) {
+    const int width = 1 + random() % 90;
+    const RotateSettings settings{.angle = pi,
+                                  .edge = static_cast<Edge>(random() % 4),
+                                  .rolloff = std::array{0.1, 0.25, 1.0}[random() % 3]};
+    INFO(kind.name, " ", width, " wide, rolloff ", settings.rolloff);
+    TestFrame in(device, kind.name, width, 4);
+    const TestFrame out(device, kind.name, width, 4, 64);
+    in.randomize(random(), true);
+    rotate(device, in, out, settings);
+    const Layout& layout = in.layout();
+    for (int i = 0; i < layout.colors(); ++i) {
+      const ComponentLayout& c = layout.components[i];
+      const Picture original = in.read(i);
+      const Picture expected(c.width, c.height, [&](int x, int y) {
+        const Point at = source(layout, layout, settings, c.x.to_frame(x), c.y.to_frame(y));
+        return interpolate_spectrum(original, {c.x.from_frame(at.x), c.y.from_frame(at.y)}, settings.rolloff,
+                                    settings.edge);
+      });
+      const double allowed = c.x.spacing == 1 ? 0.01 : c.is_wide() ? tolerance(c) : 0.5 + 1;
+      CHECK(max_difference(out.read(i), expected.clipped(0, c.max_value())) <= allowed);
     }
   }
 }
