@@ -91,7 +91,19 @@ struct LineSource {
     uint8_t* re = from.line(line_re);
     uint8_t* im = from.line(line_im);
     const Codec codec = from.codec;
-    if (codec.is_float() && from.adjoin<Complex>(re, im)) {
+    if (alpha != nullptr) [[unlikely]] {
+      // Weighting in a second loop would keep every index in a register beside its samples.
+      uint8_t* alpha_re = advanced(alpha, line_re, alpha_line_step);
+      uint8_t* alpha_im = advanced(alpha, line_im, alpha_line_step);
+      codec.with_integer([&]<class Sample>(Sample) {
+        CUDAFFT_UNROLL
+        for (int r = 0; r < R; ++r) {
+          const Complex color = load_both<Sample>(re, im, index[r], from.sample_step);
+          const Complex own = load_both<Sample>(alpha_re, alpha_im, index[r], alpha_sample_step);
+          v[r] = {color.re * weight_of_alpha(own.re), color.im * weight_of_alpha(own.im)};
+        }
+      });
+    } else if (codec.is_float() && from.adjoin<Complex>(re, im)) {
       CUDAFFT_UNROLL
       for (int r = 0; r < R; ++r) v[r] = from.at<Complex>(re, index[r]);
     } else if (codec.bytes == 1 && from.adjoin<uint16_t>(re, im)) {
@@ -106,17 +118,6 @@ struct LineSource {
         for (int r = 0; r < R; ++r) v[r] = load_both<Sample>(re, im, index[r], from.sample_step);
       });
     }
-    if (alpha == nullptr) [[likely]]
-      return;
-    re = advanced(alpha, line_re, alpha_line_step);
-    im = advanced(alpha, line_im, alpha_line_step);
-    codec.with_integer([&]<class Sample>(Sample) {
-      CUDAFFT_UNROLL
-      for (int r = 0; r < R; ++r) {
-        const Complex own = load_both<Sample>(re, im, index[r], alpha_sample_step);
-        v[r] = {v[r].re * weight_of_alpha(own.re), v[r].im * weight_of_alpha(own.im)};
-      }
-    });
   }
 
  private:

@@ -109,12 +109,17 @@ struct OversampleKernel : OversampleJob {
     }
   }
 
-  // Calls use(i, values) for each of a window's rows.
-  template <class F, class Use>
-  static CUDAFFT_HD void load_rows(const Component& from, Ints<F> columns, const int* rows, Use use) {
-    with_row_loader(from, columns, [&](auto load) {
-      CUDAFFT_UNROLL
-      for (int i = 0; i < 2 * kPairs<F> + kChunk; ++i) use(i, to_floats<F>(load(rows[i])));
+  template <class F, int Rows>
+  CUDAFFT_HD void load_weighted(int index, Ints<F> columns, const int* rows, F (&window)[Rows]) const {
+    const Plane& plane = planes[index];
+    with_row_loader(plane.from, columns, [&](auto load_color) {
+      with_row_loader(planes[plane.alpha].from, columns, [&](auto load_alpha) {
+        CUDAFFT_UNROLL
+        for (int i = 0; i < Rows; ++i) {
+          const F color = plane.alpha == index ? F{} + 1 : to_floats<F>(load_color(rows[i]));
+          window[i] = weight_of_alpha(to_floats<F>(load_alpha(rows[i]))) * color;
+        }
+      });
     });
   }
 
@@ -131,13 +136,13 @@ struct OversampleKernel : OversampleJob {
           from_lanes<Ints<F>>([&](int lane) { return fold(left + column + lane, plane.from.width, edge); });
       const auto load = [&](int first, Window<F>& window) {
         const int* rows = block.template shared<int>() + run * 2 * kPairs<F> + first;
-        load_rows<F>(plane.from, folded, rows, [&](int i, F value) { window[i] = value; });
         if constexpr (std::is_same_v<Sample, float>) {
-          if (plane.alpha < 0) return;
-          load_rows<F>(planes[plane.alpha].from, folded, rows, [&](int i, F alpha) {
-            window[i] = weight_of_alpha(alpha) * (plane.alpha == index ? F{} + 1 : window[i]);
-          });
+          if (plane.alpha >= 0) return load_weighted(index, folded, rows, window);
         }
+        with_row_loader(plane.from, folded, [&](auto load_row) {
+          CUDAFFT_UNROLL
+          for (int i = 0; i < 2 * kPairs<F> + kChunk; ++i) window[i] = to_floats<F>(load_row(rows[i]));
+        });
       };
       F sums[kPairs<F> * Phases] = {};
       filter<F>(load, sums);
