@@ -188,23 +188,20 @@ struct MotionKernel {
       shared.gains[cell] = gain_of_cell((left + cell % kCells * kMotionCell) / kScale,
                                         (top + cell / kCells * kMotionCell) / kScale);
     });
-    Shift best{};
-    unsigned to_beat = ~0U;
-    CUDAFFT_ROLLED
-    for (int square = -1; square < 4; ++square) {
-      const Shift middle =
-          square < 0 ? Shift{} : Shift{(square % 2 * 4 - 2) * kReach, (square / 2 * 4 - 2) * kReach};
-      const CoarseMatch match = match_square(block, shared, left / kScale, top / kScale, middle);
-      const Shift shift = match.shift();
-      if (match.cost() < to_beat) {
-        best = {(middle.x + shift.x) * kScale, (middle.y + shift.y) * kScale};
+    const CoarseMatch nearby = match_square(block, shared, left / kScale, top / kScale, {});
+    Shift best = nearby.shift();
+    const bool stands_out = 2 * nearby.cost() < nearby.total / (kCoarseSpan * kCoarseSpan) &&
+                            max(std::abs(best.x), std::abs(best.y)) < 2 * kReach;
+    if (!stands_out && nearby.cost() >= 4 * kSamples) {
+      unsigned to_beat = nearby.cost() - nearby.cost() / 32;
+      CUDAFFT_ROLLED
+      for (int square = 0; square < 4; ++square) {
+        const Shift middle{(square % 2 * 4 - 2) * kReach, (square / 2 * 4 - 2) * kReach};
+        const CoarseMatch match = match_square(block, shared, left / kScale, top / kScale, middle);
+        if (match.cost() >= to_beat) continue;
+        best = {middle.x + match.shift().x, middle.y + match.shift().y};
         to_beat = match.cost();
       }
-      if (square >= 0) continue;
-      const bool stands_out = 2 * match.cost() < match.total / (kCoarseSpan * kCoarseSpan) &&
-                              max(std::abs(shift.x), std::abs(shift.y)) < 2 * kReach;
-      if (stands_out || match.cost() < 4 * kSamples) break;
-      to_beat -= to_beat / 32;
     }
     block.each(kCells * kCells, [&](int cell) {
       int rank = 0;
@@ -213,7 +210,7 @@ struct MotionKernel {
       }
       if (rank % 16 == 0 && rank > 0) shared.quartiles[rank / 16 - 1] = shared.gains[cell];
     });
-    return best;
+    return {best.x * kScale, best.y * kScale};
   }
 
   template <class Block>
