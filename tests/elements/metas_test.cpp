@@ -16,8 +16,9 @@ void add_box(const Video& frame, const Box& box) {
   region->id = 7;
   gst_video_region_of_interest_meta_add_param(region, gst_structure_new_empty("detail"));
 #if CUDAFFT_WITH_ANALYTICS
+  GstAnalyticsODMtd detection;  // GStreamer 1.24 needs somewhere to put it
   gst_analytics_relation_meta_add_od_mtd(gst_buffer_add_analytics_relation_meta(frame.buffer.get()),
-                                         region->roi_type, box[0], box[1], box[2], box[3], 0.5, nullptr);
+                                         region->roi_type, box[0], box[1], box[2], box[3], 0.5, &detection);
 #endif
 }
 
