@@ -197,7 +197,11 @@ class Products {
     return alpha == 0 ? all(0) : all(Channels - 1);
   }
 
-  static Integers is_alpha(int alpha) { return (Integers{0, 1, 2, 3, 4, 5, 6, 7} & (Channels - 1)) == alpha; }
+  // 1 in the lanes that hold alpha.
+  static Floats colors_of(Floats values, int alpha) {
+    const Integers channels = Integers{0, 1, 2, 3, 4, 5, 6, 7} & (Channels - 1);
+    return channels == alpha ? Floats{} + 1 : values;
+  }
 
   template <class T, int Count>
   struct VectorOf {
@@ -226,14 +230,14 @@ class Products {
     for (int i = 0; i < kSamples / kLanes; ++i) {
       values[i] = to_floats<Floats>(sizeof(Sample) == 1 ? stored[i] : stored[i] >> from.codec.shift);
       if constexpr (W != Weighting::none)
-        values[i] = weight_of_alpha(alphas(values[i], from.alpha)) * (is_alpha(from.alpha) ? 1 : values[i]);
+        values[i] = weight_of_alpha(alphas(values[i], from.alpha)) * colors_of(values[i], from.alpha);
     }
   }
 
   static Vector encode(const Lanes* sums, const SampleRows& to) {
     const auto codes = [&](Lanes values) {
       if constexpr (W != Weighting::none)
-        values *= is_alpha(to.alpha) ? 1 : inverse_weight(alphas(values, to.alpha));
+        values *= colors_of(inverse_weight(alphas(values, to.alpha)), to.alpha);
       if constexpr (kTerms == 2) {
         return clamp(values >> (kWeightBits + kTileBits), Pairs{}, Pairs{} + UINT8_MAX);
       } else {
