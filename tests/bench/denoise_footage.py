@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from denoise_runners import ours, with_noise
 from quality import OTHERS, SIX, Frames, heading, photos, psnr, row
+from scipy import ndimage
 
 CLEAN = "astronaut.png coffee.png chelsea.png motorcycle_left.png rocket.jpg retina.jpg".split()
 
@@ -27,6 +28,17 @@ def page_of_text(height: int, line_type: int) -> Frames:
     return page
 
 
+def in_the_wind(picture: Frames) -> Frames:
+    """Five frames, in which each part of the picture moves its own way by about 0.4 pixels."""
+    random = np.random.default_rng(1)
+    frames = []
+    for _ in range(5):
+        gusts = ndimage.gaussian_filter(random.standard_normal((2, *picture.shape)), 3, axes=(1, 2))
+        places = np.indices(picture.shape) + 0.4 * gusts / gusts.std()
+        frames.append(ndimage.map_coordinates(picture.astype(float), places, order=5, mode="mirror"))
+    return np.clip(np.round(np.stack(frames)), 0, 255)
+
+
 def clean_table(_: argparse.Namespace) -> None:
     heading("dB that a clean picture keeps", ["first frame", "second frame"])
     pictures = {name: photos([name]) for name in [*SIX, *OTHERS, "gravel.png", "grass.png"]}
@@ -39,6 +51,17 @@ def clean_table(_: argparse.Namespace) -> None:
         clean = np.stack([page[speed * i :][:288] for i in range(4)])
         kept = each_psnr(ours(clean)[0], clean)
         row(f"small text, scrolling by {speed}", [kept[0], kept[1:].min()])
+    small = cv2.resize(page_of_text(384, cv2.LINE_AA), (256, 256), interpolation=cv2.INTER_AREA)
+    others = {
+        "letters 3 pixels wide, in colour": np.round(small[..., None] * [0.9, 0.8, 0.4] + [20, 30, 110]),
+        "the lawn in `camera`": photos(["camera.png"], side=512)[0, -200:, -200:],
+    }
+    for name, picture in others.items():
+        clean = np.stack([picture] * 2)
+        row(name, list(each_psnr(ours(clean)[0], clean)))
+    clean = in_the_wind(photos(["grass.png"])[0])
+    kept = each_psnr(ours(clean)[0], clean)
+    row("grass.png in the wind", [kept[0], kept[1:].min()])
     for name in ("gravel.png", "grass.png", "ihc.png"):
         whole = photos([name], side=512)[0]
         for speed in (50, 75):
@@ -71,11 +94,13 @@ def oddity_table(_: argparse.Namespace) -> None:
     row("60 still frames: dB over their mean", [psnr(ours(noisy)[0][-1:], clean[:1]) - psnr(mean, clean[:1])])
 
     inset = (slice(None), slice(100, 236), slice(300, 436))
-    graphics = np.broadcast_to(30 + np.arange(640) // 80 * 25, (3, 480, 640)).astype(np.uint8)
     truth = clean[:3, 60:196, 60:196]
-    graphics[inset] = with_noise(truth, 10)
-    gained = each_psnr(ours(graphics)[0][inset], truth) - each_psnr(graphics[inset], truth)
-    row("a noisy inset, 6% of the frame: dB gained", [gained.min()])
+    y, x = np.indices((480, 640))
+    for name, backdrop in {"flat graphics": 30 + x // 80 * 25, "a gradient": 30 + np.hypot(x, y) / 4}.items():
+        graphics = np.round(np.stack([backdrop] * 3))
+        graphics[inset] = with_noise(truth, 10)
+        gained = each_psnr(ours(graphics)[0][inset], truth) - each_psnr(graphics[inset], truth)
+        row(f"a noisy inset, 6% of {name}: dB gained", [gained.min()])
 
     clean = photos(["rocket.jpg"])
     noisy = with_noise(clean, 8)

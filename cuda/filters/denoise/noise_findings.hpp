@@ -7,7 +7,9 @@
 namespace cudafft {
 
 struct NoiseFindings {
-  BlockPowers quiet;  // the mean of the quietest quarter, at the frame's mean level of noise
+  // Powers are at the frame's mean level of noise.
+  BlockPowers quiet;          // the mean of the quietest quarter
+  float squared_orientation;  // the mean of theirs
   // Of a quarter just above the median.
   float typical_middle;  // ring 2
   float typical_high;
@@ -15,6 +17,9 @@ struct NoiseFindings {
   float evenness;  // the share of the blocks with at most 2 to 4 times the quiet ones' power
   float shown;     // the share of the blocks that could be used
   float frozen;    // the share of the blocks, drawn ones aside, that repeat the previous frame
+  float contrast;  // the variance of the blocks' brightness, in levels squared
+  // For a survey of changes: the correlation, from block to block, of their log power with the picture's.
+  float follows_detail;
 
   // From 0 to 1: there were enough blocks to go by.
   CUDAFFT_HD float is_shown() const { return ramp(shown, 0.004F, 0.01F); }
@@ -26,8 +31,8 @@ struct NoiseFindingsKernel {
   static constexpr int kMinBlocks = 4;
 
   const Survey* survey;
+  const Survey* pictures;  // the same, unless that is of their changes
   int count;
-  bool of_pictures;  // and not of their changes
   NoiseFindings* findings;
 
  private:
@@ -58,7 +63,10 @@ struct NoiseFindingsKernel {
     NoiseFindings found{};
     found.shown = used / count;
     found.frozen = frozen / max(full + clipped + frozen, 1.F);
-    if (used > 0) average_quietest(block, shared, needed, used, found);
+    if (used > 0) {
+      const float loudness = average_quietest(block, shared, needed, used, found);
+      compare_blocks(block, shared, needed, used, loudness, found);
+    }
     block.each_unsynced(1, [&](int) { *findings = found; });
   }
 
@@ -111,7 +119,7 @@ struct NoiseFindingsKernel {
       }
       mean *= reciprocal(weights);
       // Fine texture is easily taken for more of a white noise, and less so for more of a camera's.
-      if (of_pictures) caution = 2 - ramp(sums.at[2 * kClasses] * reciprocal(weights), 0.5F, 1.5F);
+      if (survey == pictures) caution = 2 - ramp(sums.at[2 * kClasses] * reciprocal(weights), 0.5F, 1.5F);
       const float prior = 0.005F * caution * used;
       CUDAFFT_UNROLL
       for (int c = 0; c < kClasses; ++c)
@@ -122,9 +130,10 @@ struct NoiseFindingsKernel {
       log = (log - mean) * ramp(fabsf(log - mean), 0.23F * caution, 2 * 0.23F * caution);
   }
 
+  // Returns their loudness.
   template <class Block>
-  CUDAFFT_HD void average_quietest(Block block, Shared& shared, Trust needed, float used,
-                                   NoiseFindings& found) const {
+  CUDAFFT_HD float average_quietest(Block block, Shared& shared, Trust needed, float used,
+                                    NoiseFindings& found) const {
     float logs[kClasses];
     fit_curve(block, shared, needed, used, logs);
     CUDAFFT_UNROLL
@@ -144,6 +153,9 @@ struct NoiseFindingsKernel {
       kRise,
       kGaussianity,
       kRidge,
+      kCosine,
+      kSine,
+      kOrientation,
       kLoudness,
       kCurve,
       kTypicalMiddle,
@@ -167,8 +179,8 @@ struct NoiseFindingsKernel {
       const float typical = weight_from((used - quarter) * 0.6F);
       if (weight + typical == 0) return term;
       const BlockPowers powers = survey->powers[i];
-      term.at[kTypicalMiddle] = typical * powers.rings.power[2];
-      term.at[kTypicalHigh] = typical * powers.high;
+      term.at[kTypicalMiddle] = typical * reciprocal(key.log_upper) * powers.rings.power[2];
+      term.at[kTypicalHigh] = typical * reciprocal(key.log_upper) * powers.high;
       const float scale = weight * reciprocal(key.log_upper);
       CUDAFFT_UNROLL
       for (int r = 0; r < Rings::kCount; ++r) term.at[r] = scale * powers.rings.power[r];
@@ -176,6 +188,9 @@ struct NoiseFindingsKernel {
       term.at[kRise] = weight * powers.log_rise;
       term.at[kGaussianity] = weight * powers.gaussianity;
       term.at[kRidge] = weight * powers.log_ridge;
+      term.at[kCosine] = weight * powers.orientation.re;
+      term.at[kSine] = weight * powers.orientation.im;
+      term.at[kOrientation] = weight * squared_magnitude(powers.orientation);
       term.at[kLoudness] = weight * exp2f(key.log_middle);
       return term;
     });
@@ -183,23 +198,39 @@ struct NoiseFindingsKernel {
     CUDAFFT_UNROLL
     for (int r = 0; r < Rings::kCount; ++r) found.quiet.rings.power[r] = means.at[r] * mean_gain;
     found.quiet.high = means.at[kHigh] * mean_gain;
-    found.typical_middle = means.at[kTypicalMiddle];
-    found.typical_high = means.at[kTypicalHigh];
+    found.typical_middle = means.at[kTypicalMiddle] * mean_gain;
+    found.typical_high = means.at[kTypicalHigh] * mean_gain;
     found.quiet.log_rise = means.at[kRise];
     found.quiet.gaussianity = means.at[kGaussianity];
     found.quiet.log_ridge = means.at[kRidge];
+    found.quiet.orientation = {means.at[kCosine], means.at[kSine]};
+    found.squared_orientation = means.at[kOrientation];
     for (float& gain : found.curve.gain) gain *= reciprocal(mean_gain);
+    return means.at[kLoudness];
+  }
 
-    const float quiet = means.at[kLoudness];
-    found.evenness =
-        sum<1>(block, count,
-               [&](int i) {
-                 const BlockKey key = shared.keys[i];
-                 return Sums<1>{
-                     {key.trust > needed ? 0 : 1 - ramp(exp2f(key.log_middle), 2 * quiet, 4 * quiet)}};
-               })
-            .at[0] /
-        used;
+  // How the blocks differ from one another. `quiet` is the quietest ones' loudness.
+  template <class Block>
+  CUDAFFT_HD void compare_blocks(Block block, const Shared& shared, Trust needed, float used, float quiet,
+                                 NoiseFindings& found) const {
+    enum { kEven, kLight, kLightSquared, kDetail, kDetailSquared, kOwn, kOwnSquared, kProduct, kSums };
+    const auto sums = sum<kSums>(block, count, [&](int i) {
+      const BlockKey key = shared.keys[i];
+      if (key.trust > needed) return Sums<kSums>{};
+      const float even = 1 - ramp(exp2f(key.log_middle), 2 * quiet, 4 * quiet);
+      const float light = key.brightness - 128.F;
+      const float detail = pictures->keys[i].log_middle;
+      // A change beyond all that the block now holds is something that has left it or been covered.
+      const float own = min(survey->keys[i].log_middle, detail);
+      return Sums<kSums>{{even, light, light * light, detail, detail * detail, own, own * own, own * detail}};
+    });
+    const auto mean = [&](int i) { return sums.at[i] * reciprocal(used); };
+    const auto covariance = [&](int product, int a, int b) { return mean(product) - mean(a) * mean(b); };
+    found.evenness = mean(kEven);
+    found.contrast = covariance(kLightSquared, kLight, kLight);
+    const float variances =
+        covariance(kOwnSquared, kOwn, kOwn) * covariance(kDetailSquared, kDetail, kDetail);
+    found.follows_detail = covariance(kProduct, kOwn, kDetail) * reciprocal(sqrtf(max(variances, 1e-4F)));
   }
 
   static CUDAFFT_HD int bin_of(const BlockKey& key) {

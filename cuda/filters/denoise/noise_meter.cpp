@@ -76,7 +76,7 @@ NoiseMeter::FindingsJobs NoiseMeter::survey(const Frame& frame, const Channels& 
                 survey);
     for (int i = 0; i < (history != nullptr ? 2 : 1); ++i) {
       jobs.add({1, NoiseFindingsKernel::kMaxThreads, sizeof(NoiseFindingsKernel::Shared)},
-               {survey.surveys + i, count, i == 0, &findings_.data()[2 * channel.index + i]});
+               {survey.surveys + i, survey.surveys, count, &findings_.data()[2 * channel.index + i]});
     }
   }
   launch(device_, surveys.grid, surveys);

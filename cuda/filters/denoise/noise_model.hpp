@@ -11,6 +11,7 @@ struct NoiseEvidence {
   const NoiseFindings& in_picture;
   const NoiseFindings& in_change;
   float witnessed;  // from 0 to 1: the picture has structure that its change lacks
+  float stirred;    // from 0 to 1: the change is in the scene, as luma shows
   NoiseReading picture;
   NoiseReading change;
 
@@ -19,6 +20,7 @@ struct NoiseEvidence {
       : in_picture(found[0]),
         in_change(found[follows ? 1 : 0]),
         witnessed(ramp(in_change.evenness - in_picture.evenness, 0.05F, 0.2F)),
+        stirred(luma != nullptr ? luma->stirred : is_stirred(in_picture, in_change)),
         picture(in_picture, level, kind, luma != nullptr ? &luma->picture : nullptr, 0, 0),
         change(in_change, level, kind, luma != nullptr ? &luma->change : nullptr, witnessed,
                ramp(in_picture.evenness - in_change.evenness, 0.1F, 0.25F)) {}
@@ -40,7 +42,7 @@ struct NoiseModel {
   CUDAFFT_HD NoiseModel next(const NoiseEvidence& seen) const {
     const NoiseReading& picture = seen.picture;
     const NoiseReading& change = seen.change;
-    NoiseModel now{{}, {}, picture.white, patchy_noise(seen.in_picture, seen.in_change)};
+    NoiseModel now{{}, {}, picture.white, (1 - seen.stirred) * patchy_noise(seen.in_picture, seen.in_change)};
     const float patches = lasting_patches(now.patches_seen, seen.in_picture);
     // The change shows only part of the noise where an encoder has copied some, or where it has just risen.
     const float slack =
@@ -52,7 +54,8 @@ struct NoiseModel {
     float patches_lead = 0;
     CUDAFFT_UNROLL
     for (int r = 0; r < Rings::kCount; ++r) {
-      const float room = picture.at_most(r, max(picture.coloured, change.coloured));
+      const float room = max(picture.at_most(r, max(picture.coloured, change.coloured)),
+                             change.enlarged * seen.in_picture.quiet.rings.power[r]);
       const float by_change = own_change * min(change.credible.power[r], room);
       const float claimed = picture.credible.power[r];
       const float by_picture =

@@ -1,7 +1,7 @@
 // The third step in measuring noise: how much of what a survey found is noise, and not picture.
 #pragma once
 
-#include "cuda/filters/denoise/noise_findings.hpp"
+#include "cuda/filters/denoise/picture_signs.hpp"
 
 namespace cudafft {
 
@@ -18,6 +18,7 @@ struct NoiseReading {
   float white;     // the power, if the spectrum is flat
   Rings shaped;    // the spectrum, if it is not
   float coloured;  // from 0 to 1: it is not
+  float enlarged;  // from 0 to 1: it is a change, with the steep spectrum that enlarging gives to noise
   float flat;      // from 0 to 1: the blocks hold white noise and next to no picture
   float belief;    // from 0 to 1: `shaped` looks like noise rather than texture
   Rings credible;  // what may be removed on this evidence alone
@@ -28,7 +29,7 @@ struct NoiseReading {
   // `doubted` is the reverse: they have structure that it lacks, so they show motion that the search missed.
   CUDAFFT_HD NoiseReading(const NoiseFindings& found, float level, PlaneKind kind, const NoiseReading* luma,
                           float witnessed, float doubted)
-      : curve(found.curve) {
+      : curve(found.curve), shown_(found.is_shown()) {
     const float* ring = found.quiet.rings.power;
     const float high = found.quiet.high + kTiny;
     // The quietest blocks read 2% low even here. A fine pattern has no low band; noise has.
@@ -37,11 +38,19 @@ struct NoiseReading {
     // White noise over any picture ends in a flat tail. A camera's noise is still falling there.
     const float tail = (ring[4] + ring[5]) * reciprocal(2 * high);
     const float fall = ring[1] * reciprocal(high);
+    const float rise = exp2f(found.quiet.log_rise);
     coloured = max(ramp(tail, 1.25F, 1.7F), ramp(tail, 1.2F, 1.35F) * ramp(fall, 8, 14));
+    // Cuts and missed motion in an enlarged video are as steep, but show the picture's fibres and detail.
+    enlarged = ramp(witnessed, 0, 0.3F) * ramp(rise, 8, 14) * ramp(fall, 30, 60) *
+               (1 - max(is_fibrous(found), ramp(found.follows_detail, 0.8F, 0.88F)));
+    coloured = max(coloured, enlarged);
     flat = 1 - ramp(fall, 1.4F, 2);
-    // Noise is the same all over the frame, and levels off towards frequency 0. Texture is neither.
-    belief =
-        ramp(found.evenness, 0.35F, 0.55F) * (1 - ramp(exp2f(found.quiet.log_rise), 5, 10)) * (1 - doubted);
+    // Noise is the same all over the frame, levels off towards frequency 0, and has no fibres. An encoder
+    // leaves a few waves of it in each block, which look like fibres, but are not Gaussian or have no tail.
+    const float fibrous = is_fibrous(found) * ramp(found.quiet.gaussianity, 0.48F, 0.53F) *
+                          ramp(high * reciprocal(level * level), 0.5F, 2) * (1 - witnessed);
+    const float coarse = ramp(rise, 5, 10) * (1 - enlarged);
+    belief = ramp(found.evenness, 0.35F, 0.55F) * (1 - coarse) * (1 - max(doubted, fibrous));
     if (luma != nullptr) {
       coloured = max(coloured, luma->coloured * ramp(fall, 3, 6));
       belief = max(belief, luma->belief * luma->coloured);
@@ -52,27 +61,35 @@ struct NoiseReading {
     shaped = levelled_off(found.quiet.rings, kind);
     const float unevenness = 1 - ramp(found.evenness, 0.75F, 1);
     const float bias = 1.2F + steepness(plateau(found.quiet.rings, kind), high) * (0.2F + 0.8F * unevenness);
-    for (float& power : shaped.power) power *= bias;
+    CUDAFFT_UNROLL
+    for (int r = 0; r < Rings::kCount; ++r)
+      shaped.power[r] = blend(bias * shaped.power[r], 1.2F * ring[r], enlarged);
 
     // The more a reading claims, the more belief it needs. Taking `harmless` from a clean photo leaves it at
     // about 45 dB. A claim far beyond its belief is texture, and no sign of any noise under it.
     const float harmless = (kind == PlaneKind::luma ? 12 : 24) * level * level;
     const float claim = plateau(shaped, kind) + kTiny;
-    const float allowed =
-        harmless * reciprocal(claim) * exp2f(5 * belief + (1.3F + 3 * witnessed) * ramp(belief, 0.7F, 1));
+    const float allowed = harmless * reciprocal(claim) *
+                          exp2f(5 * belief + (1.3F + 3 * max(witnessed, enlarged)) * ramp(belief, 0.7F, 1));
     const float granted = min(allowed * ramp(allowed, 0.08F, 0.25F), 1.F);
     // The tail is noise even if the rest is in doubt: under a gentle slope, or if it is as strong in the
     // quietest blocks as in typical ones, since a picture's tail grows with its detail.
     const float is_floor = 1 - ramp(found.typical_high * reciprocal(high), 1.15F, 1.45F);
     const float tail_kept =
-        white * max((1 - ramp(fall, 8, 14)) * ramp(found.evenness, 0.35F, 0.5F), is_floor);
-    const float present = found.is_shown() * (1 - is_print(found.quiet, level)) *
-                          max(is_gaussian(found.quiet.gaussianity, claim * reciprocal(harmless)), witnessed);
+        white * max((1 - ramp(fall, 8, 14)) * ramp(found.evenness, 0.35F, 0.5F) * (1 - fibrous), is_floor);
+    // Rounding and encoding leave faint noise far from Gaussian, so a small claim need not be.
+    const float strict = min(ramp(claim * reciprocal(harmless), 4, 12), 1 - witnessed);
+    possible_ = (1 - is_print(found.quiet, level, coloured * (1 - witnessed))) *
+                (1 - strict * is_line_work(found.quiet)) *
+                (luma != nullptr ? luma->allows_in_chroma(found.quiet)
+                                 : 1 - is_the_subject(found, level) * max(coloured, 1 - is_floor));
     CUDAFFT_UNROLL
     for (int r = 0; r < Rings::kCount; ++r) {
       const float power = max(granted * shaped.power[r], min(tail_kept, shaped.power[r]));
-      credible.power[r] = present * blend(white, power, coloured);
+      credible.power[r] = shown_ * possible_ * blend(white, power, coloured);
     }
+    detail_ = max(found.quiet.rings.mean() - credible.mean(), 0.F);
+    if (luma != nullptr) leave_colour_of_detail(*luma);
     for (float& gain : curve.gain) gain = blend(gain, min(gain, max(allowed, 1.F)), coloured);
   }
 
@@ -87,21 +104,22 @@ struct NoiseReading {
   }
 
  private:
-  // From 0 to 1. Strokes and gratings can have a noise's spectrum, but not its Gaussian samples. Rounding and
-  // encoding take those from faint noise too, so the test gets stricter as the claim, over `harmless`, grows.
-  CUDAFFT_HD float is_gaussian(float gaussianity, float claim) const {
-    const float least = 0.48F + 0.06F * coloured * ramp(claim, 15, 40);
-    return max(ramp(gaussianity, least, least + 0.07F) * (1 - ramp(gaussianity, 0.72F, 0.78F)),
-               1 - ramp(claim, 4, 12));
+  // Of luma, for chroma to go by.
+  float shown_;     // from 0 to 1: there were enough blocks
+  float possible_;  // from 0 to 1: nothing rules noise out
+  float detail_;    // the variance in the quietest blocks that is left to the picture
+
+  // From 0 to 1. Where all of luma is drawn, any sign of drawing in chroma rules noise out.
+  CUDAFFT_HD float allows_in_chroma(const BlockPowers& chroma) const {
+    return possible_ * (1 - (1 - shown_) * max(is_line_work(chroma), has_ridge(chroma)));
   }
 
-  // From 0 to 1. Dense print is as even as noise, but its strokes and lines put its power on the two
-  // frequency axes, and leave less on the diagonal. An encoder does that to faint noise too, so only strong
-  // power counts.
-  static CUDAFFT_HD float is_print(const BlockPowers& quiet, float level) {
-    const float* ring = quiet.rings.power;
-    return ramp(quiet.log_ridge, 0.5F, 0.75F) * ramp(ring[6] * reciprocal(quiet.high + kTiny), 1.15F, 1.45F) *
-           ramp(ring[4] * reciprocal(level * level), 8, 20);
+  // Detail that luma keeps has colour too, which chroma's survey cannot tell from noise. So chroma keeps a
+  // share of it, unless luma has noise enough to account for chroma's.
+  CUDAFFT_HD void leave_colour_of_detail(const NoiseReading& luma) {
+    const float claimed = credible.mean() + kTiny;
+    const float noise = max(claimed - 0.3F * luma.detail_, 2 * luma.credible.mean());
+    for (float& power : credible.power) power *= min(noise * reciprocal(claimed), 1.F);
   }
 
   // Filtered noise has a smooth spectrum, which levels off at low frequencies and has no peaks at high ones.

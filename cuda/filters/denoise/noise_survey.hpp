@@ -14,7 +14,7 @@ enum class Trust : uint8_t {
   full,
   clipped,  // saturation has cut some of it off
   frozen,   // it has not changed at all, so its change shows nothing
-  none,     // it lies partly in a bar, in text or in another drawn area
+  none,     // it lies partly in a bar, in text, in a gradient or in another drawn area
 };
 
 // What blocks are ranked and grouped by.
@@ -36,6 +36,9 @@ struct alignas(16) BlockPowers {
   // log2 of the power on the two frequency axes over that just beside them. A noise's spectrum is smooth, so
   // this is near 0; lines of text and rulings make a ridge.
   float log_ridge;
+  // The mean direction of the power at middle frequencies, with its angle doubled. Its length is 0 if no
+  // direction leads, and 1 for stripes.
+  ComplexOf<float> orientation;
 };
 
 // Of one plane's pictures, or of their changes. A change has half the power of the difference between frames.
@@ -68,6 +71,7 @@ struct NoiseSurveyKernel {
 
  private:
   static constexpr int kHalf = kSize / 2;
+  static constexpr float kUnitPower = 2 * kHalf * kHalf;  // in `powers`, from white noise of variance 1
 
   struct Corner {
     int x;
@@ -103,6 +107,7 @@ struct NoiseSurveyKernel {
     static constexpr int kGroups = kBlocks / kLanesOf<T>;
     ComplexOf<T> bins[2][kSize][kHalf + 1][kGroups];
     T powers[2][kHalf][kHalf][kGroups];  // each of a bin and its mirror image
+    T slants[2][kHalf][kHalf][kGroups];  // the bin's less its mirror image's
     RowSurvey<T> rows[kSize][kGroups];
     Place places[kBlocks];
   };
@@ -217,8 +222,10 @@ struct NoiseSurveyKernel {
     if (plane == 1) subtract_previous(shared, column, group, spectrum);
     CUDAFFT_UNROLL
     for (int k = 0; k < kHalf; ++k) {
-      shared.powers[plane][k][column][group] =
-          squared_magnitude(spectrum.bins[kHalf + k]) + squared_magnitude(spectrum.bins[kHalf - 1 - k]);
+      const T own = squared_magnitude(spectrum.bins[kHalf + k]);
+      const T mirrored = squared_magnitude(spectrum.bins[kHalf - 1 - k]);
+      shared.powers[plane][k][column][group] = own + mirrored;
+      shared.slants[plane][k][column][group] = own - mirrored;
     }
   }
 
@@ -263,26 +270,48 @@ struct NoiseSurveyKernel {
     return is_luma && max(most - black, black - least) < 2.5F * level;
   }
 
+  // Whether it lies in a flat area or a gradient: rounding varies a ramp's steps by 1/4 at most.
+  static CUDAFFT_HD bool is_straight(const RowSurvey<float>& line) {
+    const float rise = line.last - line.first;
+    return line.squared_steps - rise * rise * (1.F / (kSize - 1)) < 0.27F * (kSize - 1);
+  }
+
+  template <class T>
+  static CUDAFFT_HD float of_block(const T* groups, int index) {
+    return lane_of(groups[index / kLanesOf<T>], index % kLanesOf<T>);
+  }
+
+  // A computed gradient has nothing off the frequency axes but its rounding to code values, a power of 1/12.
+  template <class T>
+  static CUDAFFT_HD bool is_gradient(const Shared<T>& shared, int index) {
+    float sum = 0;
+    CUDAFFT_UNROLL
+    for (int row = 1; row < kHalf; ++row) {
+      CUDAFFT_UNROLL
+      for (int column = 1; column < kHalf; ++column) sum += of_block(shared.powers[0][row][column], index);
+    }
+    return sum < 0.13F * kUnitPower * (kHalf - 1) * (kHalf - 1);
+  }
+
   template <class T>
   CUDAFFT_HD Trust trust_of(const Shared<T>& shared, int index, float& gaussianity) const {
-    RowSurvey<float> all = row_of(shared, 0, index);
-    RowSurvey<float> greatest = all;  // only its `first` and `last` are used; those of `all` are the least
     const float level = range->level;
     bool in_bar = false;
     bool constant = false;
-    const auto note_line = [&](float least, float most) {
-      in_bar |= is_black(least, most, level);
-      constant |= least == most;
+    bool straight = false;
+    const auto note_line = [&](const RowSurvey<float>& line) {
+      in_bar |= is_black(line.least, line.most, level);
+      constant |= line.least == line.most;
+      straight |= is_straight(line);
     };
-    note_line(all.least, all.most);
+    RowSurvey<float> all{0, 0, 1e9F, -1e9F, 0, 0, 0, 0};
+    float sides[2][kSize];
     CUDAFFT_UNROLL
-    for (int n = 1; n < kSize; ++n) {
+    for (int n = 0; n < kSize; ++n) {
       const RowSurvey<float> row = row_of(shared, n, index);
-      note_line(row.least, row.most);
-      all.first = min(all.first, row.first);
-      all.last = min(all.last, row.last);
-      greatest.first = max(greatest.first, row.first);
-      greatest.last = max(greatest.last, row.last);
+      note_line(row);
+      sides[0][n] = row.first;
+      sides[1][n] = row.last;
       all.least = min(all.least, row.least);
       all.most = max(all.most, row.most);
       all.steps += row.steps;
@@ -290,6 +319,8 @@ struct NoiseSurveyKernel {
       all.clipped += row.clipped;
       all.equal_neighbours += row.equal_neighbours;
     }
+    note_line(survey_row(sides[0]));
+    note_line(survey_row(sides[1]));
     constexpr float kSteps = kSize * (kSize - 1);
     const float equal = all.equal_neighbours / kSteps;
     const float clipped = all.clipped * (sources[1].exists() ? 1 / 3.F : 1) / (kSize * kSize);
@@ -299,12 +330,10 @@ struct NoiseSurveyKernel {
     const float is_noise = ramp(by_chance * reciprocal(equal + 0.02F), 0.6F, 0.8F);
     const float counted = kSteps * (1 - is_noise * min(equal, by_chance));
     gaussianity = all.steps * all.steps * reciprocal(counted * all.squared_steps + kTiny);
-    note_line(all.first, greatest.first);
-    note_line(all.last, greatest.last);
     const float span = (all.most - all.least) * reciprocal(level);
-    // A smooth area of a clean photo has constant lines too, and is evidence that there is little noise.
-    if (in_bar || (constant && (span > 12.25F || equal > 0.93F)) || drawn(equal, span) > 0.51F)
-      return Trust::none;
+    // A smooth area of a clean photo has such lines too, and is evidence that there is little noise.
+    const bool ruled = (straight && span > 12.25F) || (constant && equal > 0.93F);
+    if (in_bar || ruled || drawn(equal, span) > 0.51F || is_gradient(shared, index)) return Trust::none;
     return clipped > 0.031F ? Trust::clipped : Trust::full;
   }
 
@@ -316,28 +345,42 @@ struct NoiseSurveyKernel {
     constexpr int kHigh = Rings::kCount;
     float sums[kHigh + 1] = {};
     int counts[kHigh + 1] = {};
+    float cosines[Rings::kCount] = {};  // of twice the angle, weighted by power
+    float sines[Rings::kCount] = {};
     float by_axis[2] = {};  // on it, and beside it
     CUDAFFT_UNROLL
     for (int row = 0; row < kBins; ++row) {
       CUDAFFT_UNROLL
       for (int column = 0; column < kBins; ++column) {
         if (row + column == 0) continue;  // any slope fills it
-        const float power =
-            lane_of(shared.powers[Plane][row][column][index / kLanesOf<T>], index % kLanesOf<T>);
-        sums[Rings::of_bin(column, row)] += power;
-        ++counts[Rings::of_bin(column, row)];
+        const int ring = Rings::of_bin(column, row);
+        const float power = of_block(shared.powers[Plane][row][column], index);
+        const float slant = of_block(shared.slants[Plane][row][column], index);
+        sums[ring] += power;
+        ++counts[ring];
+        const float u = column + 0.5F;
+        const float v = row + 0.5F;
+        cosines[ring] += power * ((u * u - v * v) / Rings::squared_radius(column, row));
+        sines[ring] += slant * (2 * u * v / Rings::squared_radius(column, row));
         if (min(column, row) < 2 && max(column, row) > 1) by_axis[min(column, row)] += power;
         if (min(column, row) < kHalf / 2) continue;
         sums[kHigh] += power;
         ++counts[kHigh];
       }
     }
-    const auto mean = [&](int i) { return sums[i] * scale * (1.F / (2 * kHalf * kHalf * counts[i])); };
+    const auto mean = [&](int i) { return sums[i] * scale * (1 / (kUnitPower * counts[i])); };
     BlockPowers powers{};
     CUDAFFT_UNROLL
     for (int r = 0; r < Rings::kCount; ++r) powers.rings.power[r] = mean(r);
     powers.high = mean(kHigh);
     powers.log_ridge = log2f((by_axis[0] + 1) * reciprocal(by_axis[1] + 1));
+    // Each ring counts by its bins, and not by its power, so that the spectrum's shape does not matter.
+    const int bins = counts[1] + counts[2] + counts[3] + counts[4] + counts[5];
+    CUDAFFT_UNROLL
+    for (int r = 1; r <= 5; ++r) {
+      const float weight = 1.F * counts[r] / bins * reciprocal(sums[r] + kTiny);
+      powers.orientation = powers.orientation + ComplexOf<float>{weight * cosines[r], weight * sines[r]};
+    }
     return powers;
   }
 
@@ -348,8 +391,10 @@ struct NoiseSurveyKernel {
     const Place& place = shared.places[index];
     // A change holds this frame's noise, and the previous one's times the gain.
     const float gain = Plane == 1 ? min(place.motion.gain, 1.F) : 0;
+    float gaussianity = 0;
+    Trust trust = trust_of(shared, index, gaussianity);
     BlockPowers powers = powers_of<Plane>(shared, index, reciprocal(1 + gain * gain));
-    Trust trust = trust_of(shared, index, powers.gaussianity);
+    powers.gaussianity = gaussianity;
     if (!is_luma && fabsf(place.brightness - range->to_levels(black)) < 2.5F) trust = Trust::none;
     if (Plane == 1 && trust != Trust::none && place.motion.is_frozen()) trust = Trust::frozen;
     float logs[Rings::kCount];

@@ -1,5 +1,6 @@
-// The denoiser's defaults on footage that misleads a noise estimate: changing light, freezes, text, fast
-// motion, insets, and data of fewer bits than its format.
+// The denoiser's defaults on footage that misleads a noise estimate: changing light, freezes, text,
+// texture, wind, fast motion, enlarging, insets, and data of fewer bits than its format.
+#include <algorithm>
 #include <complex>
 
 #include "tests/core/filters/denoise/scenes.hpp"
@@ -53,6 +54,60 @@ Picture blurred(Picture picture, int passes) {
     });
   }
   return picture;
+}
+
+// Bilinear.
+double between(const Picture& picture, double x, double y) {
+  const int left = static_cast<int>(std::floor(x));
+  const int top = static_cast<int>(std::floor(y));
+  const auto along = [&](int row) {
+    return std::lerp(picture.mirrored(left, row), picture.mirrored(left + 1, row), x - left);
+  };
+  return std::lerp(along(top), along(top + 1), y - top);
+}
+
+// Each pixel is the mean of that many sixths of the page's, so hardly any two are equal.
+Picture reduced(const Picture& page, int sixths) {
+  return {kWidth, kHeight, [&](int x, int y) {
+            double sum = 0;
+            for (int i = 0; i < sixths * sixths; ++i)
+              sum += page((sixths * x + i % sixths) / 6, (sixths * y + i / sixths) / 6);
+            return std::round(sum / (sixths * sixths));
+          }};
+}
+
+// Three times, smoothly, and at half the contrast.
+Picture enlarged(const Picture& small) {
+  const Picture repeated(kWidth, kHeight, [&](int x, int y) { return small(x / 3, y / 3); });
+  return edited(blurred(repeated, 2), [](int, int, double value) { return std::round(64 + value / 2); });
+}
+
+// The least that any plane keeps, in dB, when `ink`, from 0 to 1, is printed in colour.
+double kept_in_colour(Device& device, const char* format, const Picture& ink) {
+  TestFrame in(device, format, ink.width, ink.height);
+  const TestFrame out(device, format, ink.width, ink.height);
+  constexpr double kPaper[] = {200, 110, 150};
+  constexpr double kInk[] = {60, 170, 120};
+  for (int i = 0; i < 3; ++i) {
+    const Picture plane = in.read(i);
+    const int step = ink.width / plane.width;
+    in.write(i, edited(plane, [&](int x, int y, double) {
+               return std::lerp(kPaper[i], kInk[i],
+                                between(ink, step * (x + 0.5) - 0.5, step * (y + 0.5) - 0.5));
+             }));
+  }
+  Wiener(device, in.layout()).run(in.frame, out.frame, {});
+  return std::min(
+      {psnr(out.read(0), in.read(0)), psnr(out.read(1), in.read(1)), psnr(out.read(2), in.read(2))});
+}
+
+// Around 0, with a deviation near 1: fine texture whose contrast varies from place to place by `unevenness`.
+Picture lawn(double unevenness) {
+  const Picture blades = with_soft_noise(with_noise(Picture(kWidth, kHeight, 128), 6, 1), 8, 2);
+  const Picture patches = random_picture(kWidth / 12, kHeight / 12, 255, 3);
+  return edited(blades, [&](int x, int y, double value) {
+    return (value - 128) / 10 * std::exp(unevenness * (between(patches, x / 12.0, y / 12.0) / 128 - 1));
+  });
 }
 
 }  // namespace
@@ -130,15 +185,99 @@ DEVICE_TEST("dense small text is not taken for noise, still or scrolling") {
 DEVICE_TEST("text that has been resized is not taken for noise") {
   const Picture page = text(2 * kWidth, 2 * kHeight, 128, 190, true);
   for (const int sixths : {7, 8, 9, 10}) {
-    // Each pixel is the mean of that many sixths of the page's, so hardly any two are equal.
-    const Picture shown(kWidth, kHeight, [&](int x, int y) {
-      double sum = 0;
-      for (int i = 0; i < sixths * sixths; ++i)
-        sum += page((sixths * x + i % sixths) / 6, (sixths * y + i / sixths) / 6);
-      return std::round(sum / (sixths * sixths));
-    });
+    const Picture shown = reduced(page, sixths);
     CAPTURE(sixths);
     CHECK(psnr(GreyStream(device, kWidth, kHeight)(shown), shown) > 45);
+  }
+}
+
+DEVICE_TEST("letters 3 pixels wide are not taken for noise, on plain paper or slanting over a shaded one") {
+  for (const auto& [paper, ink] : {std::pair{255, 0}, {30, 200}, {128, 170}}) {
+    const Picture page = text(2 * kWidth, 2 * kHeight, paper, ink, true);
+    for (const int sixths : {10, 11, 12}) {
+      CAPTURE(paper);
+      CAPTURE(sixths);
+      const Picture plain = reduced(page, sixths);
+      const Picture lines =
+          edited(plain, [&](int, int y, double value) { return y % 6 < 2 ? page(0, 7) : value; });
+      const Picture slanting = edited(lines, [&](int x, int y, double) {
+        return std::round(0.6 * between(lines, 0.97 * x + 0.24 * y, 0.97 * y - 0.24 * x) + 0.5 * x);
+      });
+      CHECK(psnr(GreyStream(device, kWidth, kHeight)(plain), plain) > 45);
+      CHECK(psnr(GreyStream(device, kWidth, kHeight)(slanting), slanting) > 45);
+    }
+  }
+}
+
+DEVICE_TEST("coloured text keeps its colour") {
+  const Picture small = edited(reduced(text(2 * kWidth, 2 * kHeight, 0, 255, true), 9),
+                               [](int, int, double value) { return value / 255; });
+  for (const Picture& ink : {small, text(kWidth, kHeight, 0, 1, false)}) {
+    for (const std::string format : {"RGB", "Y444", "NV12"}) {
+      CAPTURE(format);
+      CHECK(kept_in_colour(device, format.c_str(), ink) > 45);
+    }
+  }
+}
+
+DEVICE_TEST("a lawn that fills a first frame is not taken for noise") {
+  const Picture shown =
+      edited(lawn(0.9), [](int, int, double value) { return std::round(120 + 12 * value); });
+  CHECK(psnr(GreyStream(device, kWidth, kHeight)(shown), shown) > 42);
+}
+
+DEVICE_TEST("fur over a scene is not taken for noise") {
+  const Picture hairs = lawn(0);
+  const Picture shown = edited(hairs, [&](int x, int y, double) {
+    const auto along = std::polar(0.6, 2 * std::sin(x / 23.0) + 2 * std::cos(y / 19.0));
+    double sum = 0;
+    for (int i = -2; i <= 2; ++i) sum += between(hairs, x + i * along.real(), y + i * along.imag());
+    return std::round(60 + 0.7 * x + 2 * sum);
+  });
+  CHECK(psnr(GreyStream(device, kWidth, kHeight)(shown), shown) > 42);
+}
+
+DEVICE_TEST("leaves in the wind are not taken for noise") {
+  const Picture leaves = lawn(1.6);
+  GreyStream stream(device, kWidth, kHeight);
+  for (unsigned frame = 0; frame < 4; ++frame) {
+    const Picture gusts = random_picture(kWidth / 2, kHeight / 4, 255, frame + 1);
+    const Picture shown = edited(leaves, [&](int x, int y, double) {
+      const auto gust = [&](int left) { return (between(gusts, left + x / 4.0, y / 4.0) - 128) / 150; };
+      return std::round(70 + 0.6 * x + 12 * between(leaves, x + gust(0), y + gust(kWidth / 4)));
+    });
+    CAPTURE(frame);
+    const double kept = psnr(stream(shown), shown.clipped(0, 255));
+    if (frame > 0) CHECK(kept > 42);
+  }
+}
+
+DEVICE_TEST("noise that was enlarged with the video is removed from the second frame") {
+  const Picture small = scene(kWidth / 3 + 1, kHeight / 3);
+  const Picture clean = enlarged(small);
+  GreyStream stream(device, kWidth, kHeight);
+  stream(enlarged(with_noise(small, 10, 0)));
+  for (const unsigned frame : {1, 2, 3}) {
+    const Picture noisy = enlarged(with_noise(small, 10, frame));
+    CHECK(psnr(stream(noisy), clean) > psnr(noisy, clean) + 3);
+  }
+}
+
+DEVICE_TEST("a cut between enlarged textures is not taken for enlarged noise") {
+  GreyStream stream(device, kWidth, kHeight);
+  for (const int part : {0, 1, 2, 3}) {
+    const Picture small = view(lawn(1.2), part % 2 * 80, part / 2 * 70, kWidth / 3 + 1, kHeight / 3);
+    const Picture shown = enlarged(edited(small, [](int, int, double value) { return 128 + 14 * value; }));
+    CHECK(psnr(stream(shown), shown) > 45);
+  }
+}
+
+DEVICE_TEST("strong noise over a dim scene is removed") {
+  const Picture dim = edited(scene(kWidth, kHeight), [](int, int, double value) { return 30 + value / 4; });
+  GreyStream stream(device, kWidth, kHeight);
+  for (const unsigned frame : {0, 1}) {
+    const Picture noisy = with_soft_noise(dim, 12, frame);
+    CHECK(psnr(stream(noisy), dim) > psnr(noisy, dim) + 4);
   }
 }
 
@@ -149,12 +288,7 @@ DEVICE_TEST("texture that turns, as no motion search follows, is not taken for n
     const auto turn = std::polar(1 - 0.05 * frame, 0.07 * frame);
     const Picture shown(kWidth, kHeight, [&](int x, int y) {
       const auto at = turn * std::complex(x - kWidth / 2.0, y - kHeight / 2.0) + std::complex(150.0, 150.0);
-      const int left = static_cast<int>(at.real());
-      const int top = static_cast<int>(at.imag());
-      const auto along = [&](int row) {
-        return std::lerp(blotches(left, row), blotches(left + 1, row), at.real() - left);
-      };
-      return std::round(std::lerp(along(top), along(top + 1), at.imag() - top));
+      return std::round(between(blotches, at.real(), at.imag()));
     });
     CHECK(psnr(stream(shown), shown) > 42);
   }
@@ -187,19 +321,33 @@ DEVICE_TEST("a noisy inset is denoised, and the graphics around it are left alon
       return x >= 203 - margin && x < 283 + margin && y >= 149 - margin && y < 205 + margin;
     };
   };
-  const auto composed = [&](const Picture& inset) {
-    return Picture(320, 240, [&](int x, int y) -> double {
-      if (within(0)(x, y)) return inset(x - 203, y - 149);
-      return y < 40 && x < 150 ? letters(x, y) : 30 + (x - x % 50) / 2.0;
-    });
+  using Backdrop = double (*)(int x, int y);
+  const Backdrop backdrops[] = {
+      [](int x, int) { return 30 + (x - x % 50) / 2.0; },
+      [](int x, int) { return 30 + 0.4 * x; },
+      [](int x, int y) { return 20 + 0.6 * std::hypot(x - 90, y - 70); },
   };
-  const Picture clean = composed(photo);
-  GreyStream stream(device, 320, 240);
-  for (unsigned frame = 0; frame < 2; ++frame) {
-    const Picture noisy = composed(with_noise(photo, 10, frame));
-    const Picture result = stream(noisy);
-    CHECK(psnr(result, clean, 255, within(0)) > psnr(noisy, clean, 255, within(0)) + 3);
-    CHECK(psnr(result, clean, 255, [&](int x, int y) { return !within(8)(x, y); }) > 45);
+  for (const Backdrop& backdrop : backdrops) {
+    CAPTURE(&backdrop - backdrops);
+    const auto composed = [&](const Picture& inset) {
+      return Picture(320, 240, [&](int x, int y) -> double {
+        if (within(0)(x, y)) return inset(x - 203, y - 149);
+        return y < 40 && x < 150 ? letters(x, y) : std::round(backdrop(x, y));
+      });
+    };
+    const Picture clean = composed(photo);
+    for (const auto spoil : {with_noise, with_soft_noise}) {
+      GreyStream stream(device, 320, 240);
+      for (unsigned frame = 0; frame < 2; ++frame) {
+        const Picture noisy = composed(spoil(photo, 10, frame));
+        const Picture result = stream(noisy);
+        CAPTURE(frame);
+        // One frame of soft noise over this photo yields under 3 dB even outside an inset.
+        const double least = spoil == with_soft_noise && frame == 0 ? 1.5 : 3;
+        CHECK(psnr(result, clean, 255, within(0)) > psnr(noisy, clean, 255, within(0)) + least);
+        CHECK(psnr(result, clean, 255, [&](int x, int y) { return !within(8)(x, y); }) > 45);
+      }
+    }
   }
 }
 

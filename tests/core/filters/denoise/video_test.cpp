@@ -153,6 +153,20 @@ DEVICE_TEST("soft noise is removed from chroma that has no detail of its own") {
   CHECK(psnr(out.read(2), chroma) > psnr(in.read(2), chroma) + 8);
 }
 
+DEVICE_TEST("ripples that no motion explains are not taken for soft noise") {
+  // Beside them lies a strip that the search does follow, or none.
+  for (const int strip : {0, 24}) {
+    GreyStream stream(device, kWidth, kHeight);
+    for (unsigned frame = 0; frame < 3; ++frame) {
+      const Picture bank = texture(kWidth, strip, 1.4 * frame);
+      const Picture water =
+          edited(with_soft_noise(Picture(kWidth, kHeight, 128), 12, frame),
+                 [&](int x, int y, double value) { return y < strip ? bank(x, y) : value; });
+      CHECK(psnr(stream(water), water) > 45);
+    }
+  }
+}
+
 DEVICE_TEST("a frozen noisy picture stays denoised") {
   GreyStream stream(device, kWidth, kHeight);
   const Picture noisy = with_noise(scene(kWidth, kHeight), 10, 1);
