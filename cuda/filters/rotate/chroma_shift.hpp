@@ -2,10 +2,11 @@
 // where the chroma is sited at the left of its pixels: several times as fast as a warp.
 #pragma once
 
+#include "cuda/pixel/edge.hpp"
 #include "cuda/pixel/frame.hpp"
 #include "cuda/resample/taper.hpp"
 #include "cuda/runtime/device.hpp"
-#include "cuda/warp/lane_access.hpp"
+#include "cuda/runtime/host_block.hpp"
 
 namespace cudafft {
 
@@ -13,7 +14,7 @@ struct RowFilter {
   static constexpr int kMostTaps = 192;
 
   // Sample x becomes the sum of weights[k] times sample x + first + k.
-  int first = 0;
+  int first = 0;  // negative
   int taps = 0;
   float weights[kMostTaps] = {};
   Edge edge = Edge::mirror;
@@ -30,7 +31,7 @@ struct ChromaShiftKernel {
   RowFilter filter;
 
   CUDAFFT_HD int staged_samples() const {
-    return round_up(chroma[0].width, kSums * HostBlock::kLanes) + round_up(filter.taps, HostBlock::kLanes);
+    return round_up(chroma[0].width, kSums * HostBlock::kLanes) + filter.taps;
   }
 
   template <class Block>
@@ -40,16 +41,7 @@ struct ChromaShiftKernel {
     const Component& plane = chroma[block.index % 2];
     const int row = block.index / 2;
     const Codec codec = plane.codec();
-    block.each(staged_samples() / kLanes, [&](int item) {
-      const int first = item * kLanes + filter.first;
-      const bool is_inside = first >= 0 && first + kLanes <= plane.width;
-      const auto columns =
-          is_inside
-              ? first + from_lanes<Ints<F>>([](int lane) { return lane; })
-              : from_lanes<Ints<F>>([&](int lane) { return fold(first + lane, plane.width, filter.edge); });
-      with_row_loader(plane, columns,
-                      [&](auto load) { block.template shared<F>()[item] = to_floats<F>(load(row)); });
-    });
+    stage(block, plane, row);
     const int stride = divide_up(plane.width, kSums * kLanes) * kLanes;
     block.each_unsynced(stride / kLanes, [&](int item) {
       const float* staged = block.template shared<float>() + item * kLanes;
@@ -69,6 +61,26 @@ struct ChromaShiftKernel {
                               codec.place<Sample>(quantize(sums[i], codec.max_value)));
         }
       });
+    });
+  }
+
+ private:
+  // Copies the row to shared memory, from the first tap of its first sample on.
+  template <class Block>
+  CUDAFFT_HD void stage(Block block, const Component& plane, int row) const {
+    float* staged = block.template shared<float>() - filter.first;
+    const Codec codec = plane.codec();
+    codec.with_integer([&]<class Sample>(Sample) {
+      const auto copy = [&, from = plane.address(0, row)](int step) {
+        block.each_unsynced(
+            plane.width, [&](int x) { staged[x] = static_cast<int>(codec.load<Sample>(from + x * step)); });
+      };
+      // A constant step lets the host vectorise.
+      plane.step == sizeof(Sample) ? copy(sizeof(Sample)) : copy(plane.step);
+    });
+    block.each(staged_samples() - plane.width, [&](int i) {
+      const int x = filter.first + i + (filter.first + i < 0 ? 0 : plane.width);
+      staged[x] = plane.load(fold(x, plane.width, filter.edge), row);
     });
   }
 };
